@@ -1,0 +1,1 @@
+"""The suites and prompts that ship with reflectlab."""

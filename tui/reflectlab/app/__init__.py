@@ -1,0 +1,1 @@
+"""The terminal app, and the only package that imports Textual."""

@@ -1,0 +1,1 @@
+"""Reading answers and verdicts, and comparing them with the key."""

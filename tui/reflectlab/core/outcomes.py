@@ -1,0 +1,65 @@
+"""What the checker can say of an answer, of the critic and of a revision."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Outcome(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    NO_ANSWER = "no_answer"
+    CUT_OFF = "cut_off"
+    DOWN = "down"
+
+
+class Verdict(StrEnum):
+    CORRECT = "correct"
+    INCORRECT = "incorrect"
+
+
+class CriticGrade(StrEnum):
+    CAUGHT = "caught"
+    MISSED = "missed"
+    FALSE_ALARM = "false_alarm"
+    AGREED = "agreed"
+    NO_VERDICT = "no_verdict"
+
+
+class Change(StrEnum):
+    FIXED = "fixed"
+    BROKEN = "broken"
+    UNCHANGED = "unchanged"
+
+
+class Grade(Struct, frozen=True, omit_defaults=True):
+    """The checker's finding on one reply."""
+
+    outcome: Outcome
+    detail: str
+    """Why, as one plain sentence. It may name the key, so it never goes into a prompt."""
+    answer: str | None = None
+    """The value in its standard form, such as an ISO date."""
+    read: str | None = None
+    """The value as the reply spelt it."""
+    span: tuple[int, int] | None = None
+    """Where in the reply's text the checker read."""
+    unlabelled: bool = False
+    """The value came from the closing sentence, for want of an answer label."""
+
+
+def grade_critic(answer: Outcome, verdict: Verdict | None) -> CriticGrade:
+    if verdict is None:
+        return CriticGrade.NO_VERDICT
+    if answer is Outcome.RIGHT:
+        return CriticGrade.AGREED if verdict is Verdict.CORRECT else CriticGrade.FALSE_ALARM
+    return CriticGrade.MISSED if verdict is Verdict.CORRECT else CriticGrade.CAUGHT
+
+
+def compare(before: Outcome, after: Outcome) -> Change | None:
+    """What a revision did, or None when a server fault leaves nothing to compare."""
+    if Outcome.DOWN in (before, after):
+        return None
+    if (before is Outcome.RIGHT) == (after is Outcome.RIGHT):
+        return Change.UNCHANGED
+    return Change.FIXED if after is Outcome.RIGHT else Change.BROKEN

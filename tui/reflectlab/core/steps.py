@@ -1,0 +1,161 @@
+"""The step record. Logs store these as they stand, so a field may be added but never changed."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from reflectlab.core.outcomes import Grade, Outcome, Verdict
+
+MAIN_BRANCH = "main"
+
+
+class Arm(StrEnum):
+    NONE = "none"
+    CRITIC = "critic"
+    TEST = "test"
+    RETRY = "retry"
+
+
+class Role(StrEnum):
+    AUTHOR = "author"
+    CRITIC = "critic"
+    CHECKER = "checker"
+
+
+class Origin(StrEnum):
+    MODEL = "model"
+    PERSON = "person"
+    FIXED = "fixed"
+
+
+class Address(Struct, frozen=True):
+    """Where a step stands in a run. The shared first answer is round 0 of the arm `none`."""
+
+    task: str
+    arm: Arm
+    round: int
+    role: Role
+    sample: int = 0
+
+
+class ToolCall(Struct, frozen=True, omit_defaults=True):
+    id: str
+    name: str
+    arguments: str
+    result: str | None = None
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+
+
+class Request(Struct, frozen=True):
+    """What a role is asked. With no `model`, the server's own is meant."""
+
+    messages: tuple[Message, ...]
+    model: str | None
+    max_tokens: int
+    temperature: float
+    think: bool
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    tokens_in: int
+    tokens_out: int
+    estimated: bool = False
+
+
+class Timings(Struct, frozen=True):
+    """Seconds from sending the request."""
+
+    first_token: float | None
+    total: float
+
+
+class TokenLogprobs(Struct, frozen=True):
+    token: str
+    alternatives: tuple[tuple[str, float], ...]
+
+
+class Fault(Struct, frozen=True):
+    """Why a call cannot be scored: `down`, or `cut_off` when its prompt did not fit."""
+
+    outcome: Outcome
+    message: str
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """What a role gave back. After a fault, `text` is what had arrived by then."""
+
+    text: str = ""
+    thinking: str = ""
+    finish_reason: str | None = None
+    fault: Fault | None = None
+    usage: Usage | None = None
+    timings: Timings | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
+    logprobs: tuple[TokenLogprobs, ...] = ()
+    model: str | None = None
+    """The model that answered, as the server names it."""
+    limit: int | None = None
+    """The token limit that held, once fitted to the server's window."""
+    sent: dict[str, Any] | None = None
+    """The body that went to the server, less the messages."""
+
+    @property
+    def failure(self) -> Fault | None:
+        """Why the text is not a whole reply, whatever it holds."""
+        if self.fault:
+            return self.fault
+        match self.finish_reason:
+            case "length":
+                limit = f"of {self.limit:,} tokens " if self.limit else ""
+                return Fault(Outcome.CUT_OFF, f"The reply reached its limit {limit}unfinished.")
+            case "repetition":
+                return Fault(Outcome.CUT_OFF, "The server ended the reply for repeating itself.")
+            case "abort" | "error":
+                return Fault(Outcome.DOWN, "The server aborted the reply. See its log, and retry.")
+        return None
+
+    @property
+    def is_down(self) -> bool:
+        return (failure := self.failure) is not None and failure.outcome is Outcome.DOWN
+
+
+class Step(Struct, frozen=True, tag_field="type"):
+    id: str
+    address: Address
+    branch: str
+    parent: str | None
+
+
+class CallStep(Step, frozen=True, tag="call"):
+    request: Request
+    result: Result
+    origin: Origin
+
+
+class CheckStep(Step, frozen=True, tag="check"):
+    """The grade of the parent step's reply."""
+
+    grade: Grade
+
+
+class ArmResult(Struct, frozen=True, tag_field="type", tag="result"):
+    """How one arm ended on one task, with the calls and tokens that the arm added."""
+
+    task: str
+    arm: Arm
+    sample: int
+    branch: str
+    origin: Origin
+    first: Outcome
+    grade: Grade
+    reviewed: bool
+    verdict: Verdict | None
+    rounds: int
+    calls: int
+    usage: Usage
+    seconds: float

@@ -1,0 +1,33 @@
+"""Making anyone's text safe to show in a terminal."""
+
+import re
+
+# Controls but for tab and newline, the marks that reorder a line, and halves of surrogate pairs.
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]",
+)
+_CONTROL_PICTURES = 0x2400
+
+
+def _picture(match: re.Match[str]) -> str:
+    char = match[0]
+    if char == "\r":
+        return ""
+    if char in "\u2028\u2029":
+        return " "
+    return chr(_CONTROL_PICTURES + ord(char)) if char < " " else "\ufffd"
+
+
+def harmless(text: str) -> str:
+    """The text with each character that a terminal would obey replaced by one it only shows."""
+    return _UNSAFE.sub(_picture, text)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """A harmless single line of at most `limit` characters."""
+    line = harmless(" ".join(text.split(maxsplit=limit)))
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Everything that can fill a role: a server, a recording, a fixed reply."""

@@ -1,0 +1,1 @@
+"""The patterns, as plain async code that emits events."""

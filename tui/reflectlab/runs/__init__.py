@@ -1,0 +1,1 @@
+"""Running tasks, and the log that each run leaves."""
