@@ -1,0 +1,28 @@
+"""A symbol, a word and a colour for each finding, so that none depends on colour alone."""
+
+from textual.content import Content
+
+from reflectlab.core.outcomes import Change, CriticGrade, Outcome
+
+GOOD, BAD, DOUBTFUL, NEUTRAL = "$text-success", "$text-error", "$text-warning", "$text-muted"
+
+LOOKS: dict[Outcome | CriticGrade | Change, tuple[str, str]] = {
+    Outcome.RIGHT: ("✓", GOOD),
+    Outcome.WRONG: ("✗", BAD),
+    Outcome.NO_ANSWER: ("?", DOUBTFUL),
+    Outcome.CUT_OFF: ("✂", DOUBTFUL),
+    Outcome.DOWN: ("↯", DOUBTFUL),
+    CriticGrade.CAUGHT: ("✓", GOOD),
+    CriticGrade.AGREED: ("✓", GOOD),
+    CriticGrade.MISSED: ("✗", BAD),
+    CriticGrade.FALSE_ALARM: ("!", BAD),
+    CriticGrade.NO_VERDICT: ("?", DOUBTFUL),
+    Change.FIXED: ("↑", GOOD),
+    Change.BROKEN: ("↓", BAD),
+    Change.UNCHANGED: ("=", NEUTRAL),
+}
+
+
+def outcome_badge(finding: Outcome | CriticGrade | Change) -> Content:
+    symbol, colour = LOOKS[finding]
+    return Content.styled(f"{symbol} {finding.replace('_', ' ').upper()}", f"bold {colour}")

@@ -1,0 +1,18 @@
+"""What one screen tells the app, for the sake of another."""
+
+from textual.message import Message
+
+from reflectlab.tasks.task import Task
+
+
+class RunTask(Message):
+    """Open the task on the bench, and run it to the end if `start`."""
+
+    def __init__(self, task: Task, start: bool) -> None:
+        super().__init__()
+        self.task = task
+        self.start = start
+
+
+class TasksChanged(Message):
+    """The user's own tasks are no longer what they were."""

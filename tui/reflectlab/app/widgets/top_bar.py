@@ -1,0 +1,58 @@
+"""The top row of each main screen: the tabs, and what is answering."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+TABS = {"bench": "Bench", "tasks": "Tasks"}
+
+
+class Tab(Static):
+    ALLOW_SELECT = False
+
+    def __init__(self, name: str, number: int, active: bool) -> None:
+        label = Content.assemble((f"{number} ", "dim"), TABS[name])
+        super().__init__(label, name=name, classes="active" if active else "")
+
+    async def on_click(self) -> None:
+        await self.app.run_action(f"tab('{self.name}')")
+
+
+class Status(Static):
+    ALLOW_SELECT = False
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "status", self._show)
+
+    def _show(self, status: Content) -> None:
+        self.update(status)
+
+
+class TopBar(Horizontal):
+    DEFAULT_CSS = """
+    TopBar {
+        height: 1;
+        background: $panel;
+        Tab { width: auto; padding: 0 1; color: $text-muted; }
+        Tab:hover { color: $text; }
+        Tab.active { color: $primary; text-style: bold reverse; }
+        Status {
+            width: 1fr;
+            padding: 0 1;
+            text-align: right;
+            text-wrap: nowrap;
+            text-overflow: ellipsis;
+        }
+    }
+    """
+
+    def __init__(self, active: str) -> None:
+        super().__init__()
+        self._active = active
+
+    def compose(self) -> ComposeResult:
+        for number, name in enumerate(TABS, 1):
+            yield Tab(name, number, name == self._active)
+        if hasattr(self.app, "status"):
+            yield Status()
