@@ -1,0 +1,81 @@
+"""Turning the names on a command line into tasks."""
+
+import os
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.text import one_line
+from reflectlab.tasks.files import read_tasks
+from reflectlab.tasks.store import TaskStore
+from reflectlab.tasks.suites import SUITES, load_suite
+from reflectlab.tasks.task import Task, unused_id
+
+MINE = "mine"
+
+
+def find_tasks(
+    what: Sequence[str], *, lang: Lang | None = None, seed: int | None = None
+) -> list[Task]:
+    """The tasks of each suite, `mine`, task id or file named, in order and with unique ids."""
+    suites = {name: load_suite(name, lang or "en", seed) for name in SUITES}
+    named = [task for name in what for task in _find(name, suites, lang)]
+    if not named:
+        raise UserError(_nothing_found(what, lang))
+    return _told_apart(list(dict.fromkeys(named)))
+
+
+def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None) -> list[Task]:
+    # The store comes last, so that damage to it stands in the way of nothing else.
+    shipped = {task.id: [task] for suite in suites.values() for task in suite} | suites
+    if name in shipped:
+        return shipped[name]
+    if name == MINE:
+        return _in_language(TaskStore().all(), lang)
+    # Path.exists raises on a name that is too long to be a file.
+    if os.path.exists(name):  # noqa: PTH110
+        return _in_language(read_tasks(Path(name)), lang)
+    return [_own_task(name, shipped)]
+
+
+def _own_task(name: str, other_names: Iterable[str]) -> Task:
+    try:
+        own, trouble = {task.id: task for task in TaskStore().all()}, ""
+    except UserError as error:
+        own, trouble = {}, f" Your own tasks could not be searched. {error}"
+    if name in own:
+        return own[name]
+    close = get_close_matches(one_line(name).lower(), [MINE, *other_names, *own])
+    remedy = (
+        f"Did you mean {' or '.join(map(one_line, close))}?"
+        if close
+        else f"Name a suite ({', '.join(SUITES)}), `{MINE}`, a task's id or the path of a file."
+    )
+    raise UserError(f"There is no suite, task or file “{one_line(name)}”. {remedy}{trouble}")
+
+
+def _in_language(tasks: list[Task], lang: Lang | None) -> list[Task]:
+    return [task for task in tasks if lang in (None, task.lang)]
+
+
+def _nothing_found(what: Sequence[str], lang: Lang | None) -> str:
+    where = one_line(", ".join(what))
+    if lang:
+        return f"No task in {where} has the language {lang} ({LANGUAGES[lang]}). Leave out --lang."
+    remedy = "Add one with `reflectlab tasks add`" if MINE in what else "Write one task a line"
+    return f"There are no tasks in {where}. {remedy}, or name a suite: {', '.join(SUITES)}."
+
+
+def _told_apart(tasks: list[Task]) -> list[Task]:
+    """The first task with an id keeps it."""
+    taken, seen = {task.id for task in tasks}, set()
+    for index, task in enumerate(tasks):
+        if task.id in seen:
+            tasks[index] = replace(task, id=unused_id(task.id, taken))
+            taken.add(tasks[index].id)
+        seen.add(task.id)
+    return tasks

@@ -1,0 +1,96 @@
+"""The user's own tasks."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.paths import data_dir
+from reflectlab.core.text import one_line
+from reflectlab.tasks.store_file import StoreFile
+from reflectlab.tasks.task import Task
+
+if TYPE_CHECKING:
+    from reflectlab.tasks.store_db import Rows
+
+
+class ConflictError(UserError):
+    """The task was changed or removed elsewhere after it was opened here."""
+
+
+class Removed(Struct, frozen=True):
+    """What it takes to undo a removal."""
+
+    serial: int
+    task: Task
+
+
+class TaskStore:
+    """Any number of processes may use one store at once. It keeps nothing between calls."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or data_dir() / "tasks.json"
+        self._file = StoreFile(self.path)
+
+    def all(self) -> list[Task]:
+        """Oldest first."""
+        return self._file.tasks()
+
+    def add(self, task: Task) -> Task:
+        """Save the task under a new id, and return it as saved."""
+        with self._changing() as rows:
+            return _add(rows, task)
+
+    def update(self, opened: Task, edited: Task) -> Task:
+        """Replace `opened` with `edited`, unless someone else has changed it meanwhile."""
+        edited = replace(edited, id=opened.id)
+        with self._changing() as rows:
+            found = rows.find(opened.id)
+            if found is None or found[1] not in (opened, edited):
+                fate = "changed" if found else "deleted"
+                raise ConflictError(f"{one_line(opened.id)} was {fate} elsewhere meanwhile.")
+            rows.put(found[0], edited)
+        return edited
+
+    def remove(self, id: str) -> Removed:
+        with self._changing() as rows:
+            found = rows.find(id)
+            if found is None:
+                raise UserError(
+                    f"You have no task “{one_line(id)}”. `reflectlab tasks list` shows their ids."
+                )
+            rows.drop(found[0])
+        return Removed(*found)
+
+    def restore(self, removed: Removed) -> Task:
+        """Undo a removal. The task keeps its id and place unless another has taken them."""
+        with self._changing() as rows:
+            if rows.holds(removed.serial) or rows.find(removed.task.id):
+                return _add(rows, removed.task)
+            rows.put(removed.serial, removed.task)
+        return removed.task
+
+    def recover(self) -> Path:
+        """Go back from a damaged file to its backup, and return where the damaged one is kept."""
+        from reflectlab.tasks.store_db import locked
+
+        with locked(self.path):
+            return self._file.recover()
+
+    def _changing(self) -> AbstractContextManager["Rows"]:
+        # Only a change needs TinyDB and the lock, so the app opens without importing them.
+        from reflectlab.tasks.store_db import changing
+
+        return changing(self._file)
+
+
+def _add(rows: "Rows", task: Task) -> Task:
+    while True:
+        serial = rows.next_serial()
+        saved = replace(task, id=f"my-{serial}")
+        if not rows.holds(serial) and not rows.find(saved.id):
+            rows.put(serial, saved)
+            return saved

@@ -1,0 +1,159 @@
+"""The task store's file: its format, its backup, and what to say when it is damaged."""
+
+import time
+from codecs import BOM_UTF8
+from collections import Counter
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.files import replace_file
+from reflectlab.core.text import one_line
+from reflectlab.tasks.task import Task
+
+VERSION = 1
+
+Tables = dict[str, dict[str, Any]]
+
+
+class DamagedStoreError(UserError):
+    def __init__(self, message: str, recoverable: bool) -> None:
+        super().__init__(message)
+        self.recoverable = recoverable
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class _Meta(_Version):
+    last_serial: int
+
+
+class _Header(msgspec.Struct):
+    """All that a file of any version must have in common with this one."""
+
+    meta: dict[int, _Version]
+
+
+class _Contents(msgspec.Struct):
+    meta: dict[int, _Meta]
+    tasks: dict[int, Task]
+
+
+class StoreFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.backup = path.with_name(f"{path.name}.bak")
+
+    def tasks(self) -> list[Task]:
+        content = _read(self.path)
+        return [] if content is None else self._parse(content)
+
+    def tables(self) -> Tables:
+        """The file as TinyDB sees it, once it is known to be sound."""
+        content = _read(self.path)
+        if content is None:
+            return {"meta": {"1": {"version": VERSION, "last_serial": 0}}, "tasks": {}}
+        self._parse(content)
+        return msgspec.json.decode(content, type=Tables)
+
+    def write(self, tables: Tables) -> None:
+        """Call with the lock held. The backup goes first, so it holds every task ever confirmed."""
+        self._sweep_drafts()
+        if self.backup.exists() and not self.path.exists():
+            self.backup.rename(self._spare_name("old"))
+        content = msgspec.json.format(msgspec.json.encode(tables), indent=1) + b"\n"
+        _replace(self.backup, content)
+        _replace(self.path, content)
+
+    def recover(self) -> Path:
+        """Put the backup in place, and return where the damaged file is kept. Hold the lock."""
+        try:
+            self.tasks()
+        except DamagedStoreError as damage:
+            if not damage.recoverable:
+                raise
+            kept = self._spare_name("damaged")
+            _replace(kept, self.path.read_bytes())
+            _replace(self.path, self.backup.read_bytes())
+            return kept
+        raise UserError(f"The task store {self.path} is not damaged, so nothing was changed.")
+
+    def _parse(self, content: bytes) -> list[Task]:
+        try:
+            return _decode(content, self.path)
+        except (ValueError, RecursionError) as error:
+            raise self._damaged(one_line(str(error))) from None
+
+    def _damaged(self, cause: str) -> DamagedStoreError:
+        recoverable = self._backup_is_sound()
+        remedy = (
+            f"Run `reflectlab tasks recover` to set it aside and go back to {self.backup.name}, "
+            "the last good copy beside it."
+            if recoverable
+            else "There is no good backup: mend the file in an editor, or rename it to start anew."
+        )
+        damage = f"The task store {self.path} is damaged ({cause}) and was left untouched."
+        return DamagedStoreError(f"{damage} {remedy}", recoverable)
+
+    def _backup_is_sound(self) -> bool:
+        try:
+            _decode(_read(self.backup) or b"", self.backup)
+        except (ValueError, RecursionError, UserError):
+            return False
+        return True
+
+    def _spare_name(self, label: str) -> Path:
+        names = (self.path.with_name(f"{self.path.name}.{label}-{n}") for n in count(1))
+        return next(name for name in names if not name.exists())
+
+    def _sweep_drafts(self) -> None:
+        """Drop the half-written files of writers that were killed."""
+        for draft in self.path.parent.glob(f"{self.path.name}.*.tmp"):
+            draft.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        # Windows editors add a byte order mark when someone mends the file.
+        return path.read_bytes().removeprefix(BOM_UTF8)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise UserError(
+            f"Cannot read the task store {path}: {error.strerror}. "
+            "Check its permissions, or set REFLECTLAB_HOME to another folder."
+        ) from None
+
+
+def _decode(content: bytes, path: Path) -> list[Task]:
+    if not content.strip():
+        raise ValueError("it is empty")
+    meta = msgspec.json.decode(content, type=_Header).meta.get(1)
+    if meta is None or meta.version < 1:
+        raise ValueError("it names no format version")
+    if meta.version > VERSION:
+        raise UserError(
+            f"The task store {path} has format {meta.version}, and this reflectlab reads only "
+            f"up to {VERSION}. It was left untouched. Upgrade reflectlab to open it."
+        )
+    rows = msgspec.json.decode(content, type=_Contents).tasks
+    tasks = [rows[serial] for serial in sorted(rows)]
+    for id, times in Counter(task.id for task in tasks).most_common(1):
+        if times > 1:
+            raise ValueError(f"{times} tasks have the id {id}")
+    return tasks
+
+
+def _replace(path: Path, content: bytes) -> None:
+    # Windows refuses to replace a file during the moment that another process is reading it.
+    for pause in (0.02, 0.1, 0.3):
+        try:
+            return replace_file(path, content)
+        except PermissionError:
+            time.sleep(pause)
+    return replace_file(path, content)
