@@ -10,3 +10,8 @@ Kind = Literal["number", "date", "weekday", "choice", "text", "contains", "regex
 class Check(Struct, frozen=True):
     kind: Kind
     expected: str | int | float
+
+
+def wants_answer_line(kind: Kind) -> bool:
+    """Whether one value is read from the reply, so that the prompt should ask for a label."""
+    return kind not in ("contains", "regex")

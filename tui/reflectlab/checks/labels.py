@@ -1,0 +1,119 @@
+"""Finding the labels in a reply, and the text that each one covers."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+
+from reflectlab.checks.decoration import undecorated
+from reflectlab.checks.folding import View
+from reflectlab.checks.grammar import pattern
+from reflectlab.checks.review_steps import step_start
+from reflectlab.checks.sentences import LONGEST_PASSAGE
+from reflectlab.checks.vocabulary import WORD
+
+Form = Literal["marked", "phrase", "short"]
+
+_MOST_LABELS = 60
+_DECORATION = r"[*_`\"'}$ ]{0,6}"
+LABEL_END = (
+    rf"(?![a-z])(?:,? <label_qualifier>\b,?){{0,2}}\.?(?: \([a-z /-]{{1,30}}\))?{_DECORATION}"
+    rf"(?:(?P<marked>:|=>?|->|[—→>]|-(?= ))|(?P<phrase>(?<=[ *])<label_verb>\b{_DECORATION}:?)"
+    r"|(?P<heading>(?=\n))|(?P<shouted>))"
+)
+_ANSWER = rf"<label>{LABEL_END}"
+_SHORT = r"\n[ *]{0,4}(?:<short_label>[*]{0,2}:|####(?!#))"
+_BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
+_NEXT_TEXT = re.compile(r"(?:```[a-z]*\n|\\begin\{\w+\*?\}|[\W_])*+")
+
+
+class Label(Struct, frozen=True):
+    form: Form
+    cover: View
+
+
+def _line_from(reply: View, start: int) -> tuple[View, int]:
+    end = reply.text.find("\n", start, start + LONGEST_PASSAGE)
+    end = end if end >= 0 else min(len(reply.text), start + LONGEST_PASSAGE)
+    return undecorated(reply.part(start, end)), end
+
+
+def covered(reply: View, start: int) -> View:
+    """The rest of the line; or the next line with text, when this one only leads up to it."""
+    line, end = _line_from(reply, start)
+    has_text = WORD.search(line.text)
+    if has_text and not pattern(r"(?::|=|\b<label_verb>)$").search(line.text[-20:]):
+        return line
+    gap = _NEXT_TEXT.match(reply.text, end)
+    line_start = reply.text.rfind("\n", end, gap.end() if gap else end) + 1
+    if not line_start:
+        return line
+    following, following_end = _line_from(reply, line_start)
+    step = step_start(following.text)
+    if step and step.number == 1 and step.end < len(following.text):
+        return line  # The label heads the working, not a value.
+    return undecorated(reply.part(start, following_end)) if has_text else following
+
+
+def label_form(reply: View, match: re.Match[str]) -> Form | None:
+    """How a word such as "answer" is used here, or None when it labels nothing."""
+    before = reply.text[max(0, match.start() - 50) : match.start()].rpartition("\n")[2]
+    if before[-1:].isalnum() or pattern(r"\b<disowned>[ *_]+$").search(before):
+        return None
+    if match["marked"] or match["phrase"]:
+        return "marked" if match["marked"] else "phrase"
+    opens_line = len(WORD.findall(before)) <= 2
+    if match["heading"] is not None and opens_line and not match[0].rstrip().endswith("."):
+        return "marked"
+    in_capitals = reply.spelling(match.start(), match.start() + 3).isupper()
+    return "phrase" if in_capitals else None
+
+
+def _box_end(text: str, start: int) -> int:
+    depth = 1
+    for brace in re.finditer("[{}]", text[start : start + LONGEST_PASSAGE]):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return start + brace.start()
+    return start
+
+
+def _box(reply: View, match: re.Match[str]) -> View:
+    """What a box holds, together with a box before it that it is listed with."""
+    start = match.end()
+    listed = pattern(
+        r"\\boxed\{[^\n]{1,40}\}(?:\\text|\\quad|[\\(){}$, ])*+"
+        r"(?:(?:<alternative>|<conjunction>)(?:\\quad|[\\(){}$ ])*)?$"
+    ).search(reply.text, max(0, match.start() - 80), match.start())
+    return undecorated(reply.part(listed.start() if listed else start, _box_end(reply.text, start)))
+
+
+def _label(reply: View, match: re.Match[str]) -> Label | None:
+    if match.re is _BOX:
+        return Label("marked", _box(reply, match))
+    if match.string is not reply.text:
+        return Label("short", _line_from(reply, match.end() - 1)[0])
+    form = label_form(reply, match)
+    return Label(form, covered(reply, match.end())) if form else None
+
+
+def distinct_backwards(matches: list[re.Match[str]]) -> Iterator[re.Match[str]]:
+    """From the last to the first, passing over the repeats of a reply that is stuck in a loop."""
+    seen = set()
+    for match in reversed(matches):
+        start = match.start()
+        surroundings = match.string[start - 20 if start > 20 else 0 : start + 120]
+        if surroundings not in seen:
+            seen.add(surroundings)
+            yield match
+
+
+def answer_labels(reply: View) -> Iterator[Label]:
+    """The last labels of the reply, from the end backwards."""
+    matches = [*pattern(_ANSWER).finditer(reply.text), *_BOX.finditer(reply.text)]
+    matches += pattern(_SHORT).finditer("\n" + reply.text)
+    matches.sort(key=re.Match.start)
+    candidates = islice(distinct_backwards(matches), 50 * _MOST_LABELS)
+    return islice(filter(None, (_label(reply, match) for match in candidates)), _MOST_LABELS)

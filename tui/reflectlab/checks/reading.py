@@ -1,0 +1,107 @@
+"""Reading the answer out of a reply, without ever seeing the expected value."""
+
+from msgspec import Struct
+
+from reflectlab.checks.choosing import VALUE_TYPES, choose
+from reflectlab.checks.folding import Span, View, folded
+from reflectlab.checks.grammar import cue, pattern
+from reflectlab.checks.labels import Label, answer_labels
+from reflectlab.checks.mentions import Mention, Passage, Question
+from reflectlab.checks.sentences import closing_sentence
+from reflectlab.checks.spec import Kind
+from reflectlab.checks.texts import choose_text, whole_text
+
+
+class Reading(Struct, frozen=True):
+    value: str | None
+    remark: str
+    """Why there is no value, or else what was ignored in reading it."""
+    span: Span | None = None
+    unlabelled: bool = False
+    literal: "Reading | None" = None
+    """All the text under the label, since a title such as "To Be or Not" defeats the grammar."""
+
+
+def _reading(passage: Passage, mention: Mention, unlabelled: bool) -> Reading:
+    span = passage.view.locate(mention.start, mention.end)
+    return Reading(None if mention.denied else mention.value, mention.remark, span, unlabelled)
+
+
+def _read(passage: Passage, mention: Mention, kind: Kind, unlabelled: bool = False) -> Reading:
+    found = _reading(passage, mention, unlabelled)
+    if kind != "text" or not (whole := whole_text(passage)):
+        return found
+    literal = _reading(passage, whole, unlabelled)
+    return Reading(found.value, found.remark, found.span, unlabelled, literal)
+
+
+def _introduces(label: Label, passage: Passage, first: Mention) -> bool:
+    """Whether the label is about this value, unlike "the answer is based on 3 boxes"."""
+    if label.form == "marked":
+        return True
+    lead_in, rest = passage.text[: first.start], passage.text[first.end :]
+    if label.form == "short":
+        return len(lead_in) < 3 and bool(pattern(r"(?: ?[^\W\d]+)?\W*").fullmatch(rest))
+    opening = r"\W*(?:that|<negation>|either|between|<bound>)\b|[^a-z]*$"
+    return bool(
+        cue("leading", passage.lang).fullmatch(lead_in)
+        or pattern(opening, passage.lang).match(lead_in)
+    )
+
+
+def _text_under(label: Label, passage: Passage) -> Mention | None:
+    remark = pattern(r"(?:<negation> )?(?:<correct>|<incorrect>|<placeholder>)\b|based on")
+    if label.form != "marked" and remark.match(passage.text):
+        return None
+    is_heading = label.form == "short" and not label.cover.source.rstrip().endswith(
+        label.cover.source[slice(*label.cover.locate(0, len(passage.text)))].strip()
+    )
+    return None if is_heading else choose_text(passage)
+
+
+def _under(label: Label, passage: Passage, kind: Kind) -> Mention | None:
+    if not passage.text:
+        return None
+    if kind == "text":
+        return _text_under(label, passage)
+    mentions = VALUE_TYPES[kind].find(passage)
+    if not (mentions and _introduces(label, passage, mentions[0])):
+        return None
+    return choose(passage, kind, mentions)
+
+
+def _labelled(reply: View, kind: Kind, question: Question) -> Reading | None:
+    """A later "the answer is not 12" withdraws an earlier 12, but leaves a 13 standing."""
+    denials: dict[str | None, Reading] = {}
+    for label in answer_labels(reply):
+        passage = Passage(label.cover, question)
+        if not (mention := _under(label, passage, kind)):
+            continue
+        reading = _read(passage, mention, kind)
+        if not (mention.denied and label.form == "phrase"):
+            return denials.get(mention.value, reading)
+        denials.setdefault(mention.value, reading)
+    return next(iter(denials.values()), None)
+
+
+def _unlabelled(reply: View, kind: Kind, question: Question) -> Reading | None:
+    sentence = closing_sentence(reply)
+    if sentence is None or (sentence.text.endswith("?") and " " in sentence.text):
+        return None
+    passage = Passage(sentence, question)
+    if kind == "text":
+        mention = choose_text(passage)
+    else:
+        mention = choose(passage, kind, VALUE_TYPES[kind].find(passage))
+    return _read(passage, mention, kind, unlabelled=True) if mention else None
+
+
+def read_answer(reply: str, kind: Kind, question: Question, *, strict: bool = False) -> Reading:
+    view = folded(reply)
+    if reading := _labelled(view, kind, question):
+        return reading
+    noun = "answer" if kind == "text" else kind
+    if strict:
+        return Reading(None, f"No label is followed by a {kind}, and strict reading needs one.")
+    nothing = Reading(None, f"Neither a label nor the closing sentence gives any {noun}.")
+    return _unlabelled(view, kind, question) or nothing

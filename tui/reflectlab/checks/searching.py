@@ -1,0 +1,94 @@
+"""The checks that search the whole reply: `contains` and `regex`."""
+
+import math
+import re
+import unicodedata
+from bisect import bisect_left
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from reflectlab.checks.folding import Span, folded
+from reflectlab.core.errors import UserError
+from reflectlab.core.text import one_line
+
+if TYPE_CHECKING:
+    import regex
+
+MATCH_SECONDS = 0.5
+_MOST_REPEATS = 20_000
+
+
+def _comparable(text: str) -> str:
+    return text.replace("é", "e")
+
+
+def _number_body(digits: str) -> str:
+    """A whole number, with or without marks between its thousands."""
+    groups = re.findall(r"\d{1,3}(?=(?:\d{3})*$)", digits)
+    return "[,. ]?".join(groups) + r"(?:[.,]00?(?!\d))?"
+
+
+@lru_cache(maxsize=256)
+def _whole(needle: str) -> re.Pattern[str]:
+    """Each guard is tested after the first character, which lets the search skip ahead to it."""
+    is_integer = needle.isdecimal() and len(needle) < 30
+    body = _number_body(needle) if is_integer else r"[\s*_]+".join(map(re.escape, needle.split()))
+    first = re.escape(needle[0])
+    before = after = ""
+    if needle[0].isdecimal():
+        before = r"(?<![1-9].)(?<!\d0.)(?<!\d[.,].)(?<!\d[.,]0.)(?<!^-.)(?<![\s(]-.)"
+    elif needle[0].isalpha():
+        before = r"(?<![^\W_].)"
+    if needle[-1].isdecimal():
+        after = r"(?!\d|[.,]\d| 000\b)"
+    elif needle[-1].isalpha():
+        after = r"(?![^\W_])"
+    return re.compile(first + before + body.removeprefix(first) + after)
+
+
+def find_whole(reply: str, expected: str) -> Span | None:
+    """Where the reply holds the text as a whole word or number, whatever its case and accents."""
+    view = folded(reply)
+    match = _whole(_comparable(folded(expected).text.strip())).search(_comparable(view.text))
+    return view.locate(*match.span()) if match else None
+
+
+def _repeats(source: str) -> int:
+    """An upper bound on how far compiling would unroll the counted repeats."""
+    counts = re.findall(r"(\)?)\{(\d{1,12})", source)
+    of_groups = math.prod(int(count) or 1 for group, count in counts if group)
+    return of_groups * max((int(count) or 1 for group, count in counts if not group), default=1)
+
+
+@lru_cache(maxsize=256)
+def compile_regex(source: str) -> "regex.Pattern[str]":
+    import regex
+
+    if _repeats(source) > _MOST_REPEATS:
+        raise UserError("The regex repeats too many times. Use smaller counts in its braces.")
+    try:
+        return regex.compile(unicodedata.normalize("NFC", source))
+    except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
+        raise UserError(
+            f"The regex is not valid: {one_line(str(error))}. "
+            "Put a backslash before any of ( ) [ ] * + ? that you mean literally."
+        ) from None
+
+
+def find_match(reply: str, source: str) -> Span | None:
+    """Where the regex first matches. Raises TimeoutError when that takes too long to tell."""
+    composed = unicodedata.normalize("NFC", reply)
+    match = compile_regex(source).search(composed, timeout=MATCH_SECONDS)
+    if not match or composed == reply:
+        return match.span() if match else None
+    return _decomposed_offset(reply, composed, match.start()), _decomposed_offset(
+        reply, composed, match.end()
+    )
+
+
+def _decomposed_offset(reply: str, composed: str, offset: int) -> int:
+    def size(text: str) -> int:
+        return len(unicodedata.normalize("NFD", text))
+
+    wanted = size(composed[:offset])
+    return bisect_left(range(len(reply)), wanted, key=lambda end: size(reply[:end]))

@@ -1,0 +1,95 @@
+"""Reading a free-text answer, such as a name or a word."""
+
+import re
+import unicodedata
+
+from reflectlab.checks.decoration import bold_spans, plain
+from reflectlab.checks.folding import Span, fold
+from reflectlab.checks.grammar import cue, pattern
+from reflectlab.checks.mentions import Mention, Passage
+from reflectlab.checks.sentences import sentence_spans
+from reflectlab.checks.vocabulary import WORD
+
+_CORE = re.compile(r"(?:[\w#@(+$€£]|[-.](?=\w))(?:.*[\w#+%)°])?")
+
+
+def comparable(text: str) -> str:
+    """The text without case, accents, decoration, outer punctuation or a leading "the"."""
+    view = plain(text)
+    start, end = _trimmed(view.text, 0, len(view.text))
+    core = view.text[start:end].replace("é", "e").replace("ß", "ss")
+    return core.removeprefix("the ") or text.strip()
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    core = _CORE.search(text, start, end)
+    if not core:
+        return start, start
+    if re.fullmatch(r"\([^()]+\)", core[0]):
+        return _trimmed(text, core.start() + 1, core.end() - 1)
+    return core.span()
+
+
+def _mention(passage: Passage, start: int, end: int) -> Mention | None:
+    start, end = _trimmed(passage.text, start, end)
+    if start == end:
+        return None
+    spelling = re.sub(r"\*\*|`", "", passage.view.spelling(start, end))
+    return Mention(start, end, unicodedata.normalize("NFC", " ".join(spelling.split())))
+
+
+def whole_text(passage: Passage) -> Mention | None:
+    return _mention(passage, 0, len(passage.text))
+
+
+def _repeats_question(passage: Passage, words: str) -> bool:
+    """Whether the words add nothing to the question. Stems are compared, as Polish inflects."""
+    asked = {word[:4] for word in WORD.findall(fold(passage.question.prompt))}
+    empty = pattern("<pronoun>|<article>|<preposition>|<filler>|<concludes>|s", passage.lang)
+    new = [word for word in WORD.findall(words) if not empty.fullmatch(word)]
+    return 2 * sum(word[:4] in asked for word in new) > len(new) or not new
+
+
+def _asserted_part(passage: Passage, start: int, end: int) -> Span:
+    """Of "the capital is Paris" or "Paris is the capital", the side that is not the question's."""
+    text = passage.text
+    verb = pattern(r"(?<!\w)<copula>:? (?:called |named )?", passage.lang).search(text, start, end)
+    if verb and _repeats_question(passage, text[start : verb.start()]):
+        return verb.end(), end
+    if verb and _repeats_question(passage, text[verb.end() : end]):
+        return start, verb.start()
+    return start, end
+
+
+def _bold_part(passage: Passage, start: int, end: int) -> Span:
+    bold = bold_spans(passage.view)
+    if len(bold) != 1:
+        return start, end
+    places = range(start, end)
+    inside = [at for at in places if bold[0][0] <= passage.view.locate(at, at + 1)[0] < bold[0][1]]
+    if not inside:
+        return start, end
+    rest = f"{passage.text[start : inside[0]]} {passage.text[inside[-1] + 1 : end]}"
+    return (inside[0], inside[-1] + 1) if _repeats_question(passage, rest) else (start, end)
+
+
+def choose_text(passage: Passage) -> Mention | None:
+    text, lang = passage.text, passage.lang
+    if not WORD.search(text):
+        return None
+    start, end = sentence_spans(passage.view)[0]
+    if cue("refusal", lang).search(text, start, end):
+        return passage.unreadable(start, end, "declines to answer")
+    explanation = r" \((?!<alternative>)| - | ?—|, (?:<subordinate>|<negation>)\b| because\b"
+    if aside := pattern(explanation, lang).search(text, start + 1, end):
+        end = aside.start()
+    if contrast := pattern(r"<negation> .+?,? <contrast> ", lang).match(text, start, end):
+        start = contrast.end()
+    if pattern(r"(?:^|\b<copula> )<negation> |\b<negation> <copula> ", lang).search(
+        text[start:end]
+    ):
+        return passage.unreadable(start, end, "only says what the answer is not")
+    mention = _mention(passage, *_bold_part(passage, *_asserted_part(passage, start, end)))
+    if mention and pattern(r"[ (]<alternative> ", lang).search(text, mention.start, mention.end):
+        return passage.unreadable(mention.start, mention.end, "gives more than one value")
+    return mention

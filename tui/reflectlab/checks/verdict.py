@@ -1,0 +1,107 @@
+"""Reading the verdict that ends a critic's review."""
+
+import re
+from itertools import islice
+
+from msgspec import Struct
+
+from reflectlab.checks.folding import Span, View, folded
+from reflectlab.checks.grammar import pattern
+from reflectlab.checks.labels import LABEL_END, covered, distinct_backwards, label_form
+from reflectlab.checks.review_steps import step_start
+from reflectlab.checks.sentences import last_lines, sentence_spans
+from reflectlab.core.languages import Lang
+from reflectlab.core.outcomes import Verdict
+
+_MOST_LABELS = 200
+_JUDGEMENT = (
+    r"\b(?P<negated><negation> (?:(?:<copula>|<fully>|<pronoun>) ){0,3})?"
+    r"(?:(?P<incorrect><incorrect>)|<correct>)\b"
+)
+_NAMES_A_THING = r" (?:<reviewed>|one|day|value|number|weekday) (?:<label_verb>|was)\b"
+_EITHER = (
+    rf"\W*(?:<alternative>|<conjunction>|nor|nem|ani|[/|,])\W*(?:<verdict_label>\W*)?{_JUDGEMENT}"
+)
+_SUBJECT = (
+    r"(?:(?:<concludes>|<reviewed_qualifier>),? ){0,4}<reviewed> (?:<reviewed_qualifier> ){0,2}"
+    r"(?:<copula> )?(?:(?:<fully>|<concludes>|indeed) )?"
+)
+_OF_A_STEP = r"\b<step> \d+\W{0,4}$"
+
+
+class VerdictReading(Struct, frozen=True):
+    verdict: Verdict | None = None
+    span: Span | None = None
+
+
+def _verdict(match: re.Match[str]) -> Verdict:
+    rejects = bool(match["incorrect"]) != bool(match["negated"])
+    return Verdict.INCORRECT if rejects else Verdict.CORRECT
+
+
+def _reading(view: View, match: re.Match[str]) -> VerdictReading:
+    return VerdictReading(_verdict(match), view.locate(*match.span()))
+
+
+def _judgements(text: str) -> list[re.Match[str]]:
+    """The words that judge, unlike the "correct" of "the correct date is 24 February"."""
+    matches = pattern(_JUDGEMENT).finditer(text)
+    return [match for match in matches if not pattern(_NAMES_A_THING).match(text, match.end())]
+
+
+def _under_label(cover: View) -> VerdictReading | None:
+    """None when the label is followed by no judgement at all."""
+    text = cover.text
+    if not (judgements := _judgements(text)):
+        return None
+    first = judgements[0]
+    lead_in = text[: first.start()]
+    other = pattern(_EITHER).match(text, first.end())
+    two_sided = other and _verdict(other) is not _verdict(first) and _judgements(text)[1:]
+    if two_sided or pattern(r"\b(?:<partly>|<refusal>|<step>)\b").search(lead_in):
+        return VerdictReading()
+    if re.search(r"\w", lead_in) and len({_verdict(match) for match in judgements}) > 1:
+        return _of_the_answer(cover, judgements)
+    return _reading(cover, first)
+
+
+def _of_the_answer(cover: View, judgements: list[re.Match[str]]) -> VerdictReading:
+    """Of "the method is right but the answer is wrong", the part about the answer."""
+    about = [m for m in judgements if pattern(f"{_SUBJECT}$").search(cover.text, 0, m.start())]
+    return _reading(cover, about[0]) if len(about) == 1 else VerdictReading()
+
+
+def _labelled(review: View) -> VerdictReading | None:
+    labels = list(pattern(f"<verdict_label>{LABEL_END}").finditer(review.text))
+    for label in islice(distinct_backwards(labels), _MOST_LABELS):
+        before = review.text[max(0, label.start() - 80) : label.start()].rpartition("\n")[2]
+        if not label_form(review, label) or pattern(_OF_A_STEP).search(before):
+            continue
+        if pattern(r"<verdict_label>.*(?:\b<alternative>\b|[/|])\W*$").search(before):
+            return VerdictReading()
+        if reading := _under_label(covered(review, label.end())):
+            return reading
+    return None
+
+
+def _unlabelled(review: View) -> VerdictReading:
+    """A last line that is nothing but a verdict, or a last sentence that judges the answer."""
+    line = next(last_lines(review), None)
+    if line is None or step_start(line.text):
+        return VerdictReading()
+    start, _ = sentence_spans(line)[-1]
+    closing = pattern(rf"\W*(?P<subject>{_SUBJECT})?(?P<word>{_JUDGEMENT})[^\w?]*")
+    if not (match := closing.fullmatch(line.text, start)):
+        return VerdictReading()
+    span = line.locate(*match.span("word"))
+    before = review.source[: span[0]].rstrip("*_#> \t").replace("\r", "")
+    set_apart = not before or before.endswith("\n\n") or review.source[slice(*span)].isupper()
+    if match["subject"] or (set_apart and not start):
+        return VerdictReading(_verdict(match), span)
+    return VerdictReading()
+
+
+def read_verdict(review: str, lang: Lang) -> VerdictReading:
+    """The last verdict given. Critics stray into English, so `lang` rules no language out."""
+    view = folded(review)
+    return _labelled(view) or _unlabelled(view)
