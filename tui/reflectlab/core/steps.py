@@ -159,3 +159,18 @@ class ArmResult(Struct, frozen=True, tag_field="type", tag="result"):
     calls: int
     usage: Usage
     seconds: float
+
+
+class ServerInfo(Struct, frozen=True, omit_defaults=True):
+    """What a server said of itself and of the model that it serves."""
+
+    kind: str
+    url: str
+    model: str
+    weights: str | None = None
+    """The name of the weights, where the model is served under another."""
+    window: int | None = None
+
+    @property
+    def model_name(self) -> str:
+        return self.weights or self.model

@@ -1,0 +1,5 @@
+import sys
+
+from reflectlab.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,7 @@
+"""Exit codes, which scripts rely on."""
+
+FINISHED = 0
+BELOW_MIN_SCORE = 1
+BAD_INPUT = 2
+SERVER_DOWN = 3
+INTERRUPTED = 130

@@ -1,0 +1,47 @@
+"""`reflectlab grade`: saved replies, checked with no model."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from reflectlab.cli import exits
+from reflectlab.cli.options import add_strict_option
+from reflectlab.cli.output import print_json, say
+from reflectlab.core.errors import UserError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="tasks that each have a reply")
+    add_strict_option(parser)
+    parser.set_defaults(handler=grade)
+
+
+def grade(args: argparse.Namespace) -> int:
+    from reflectlab.core.outcomes import Outcome
+    from reflectlab.models.fixed import given_result
+    from reflectlab.patterns.roles import KeyChecker, unfit_grade
+    from reflectlab.tasks.files import read_tasks
+
+    tasks = read_tasks(args.file, need_prompt=False)
+    if lacking := next((task for task in tasks if task.reply is None), None):
+        raise UserError(
+            f'{args.file}: task {lacking.id} has no "reply". Add one, '
+            "or have a model answer with: reflectlab run FILE"
+        )
+    checker, outcomes = KeyChecker(args.strict_answer), Counter[Outcome]()
+    for task in tasks:
+        result = given_result(task.reply or "", task.finish_reason)
+        found = unfit_grade(result) or checker.grade(task, result.text)
+        outcomes[found.outcome] += 1
+        print_json(
+            {
+                "id": task.id,
+                "outcome": found.outcome,
+                "answer": found.answer,
+                "detail": found.detail,
+            }
+        )
+    right, *others = Outcome
+    rest = ", ".join(f"{outcomes[outcome]:,} {outcome.replace('_', ' ')}" for outcome in others)
+    say(f"{outcomes[right]:,} of {len(tasks) - outcomes[Outcome.DOWN]:,} right ({rest})")
+    return exits.FINISHED

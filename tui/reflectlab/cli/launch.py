@@ -1,0 +1,35 @@
+"""`reflectlab [TASK]`: opening the app."""
+
+import argparse
+import sys
+
+from reflectlab.cli import exits
+from reflectlab.cli.options import add_model_options, add_task_options, read_settings
+from reflectlab.core.errors import UserError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "task", nargs="?", metavar="TASK", help="a task's id, a suite, mine or a task file"
+    )
+    parser.add_argument("--replay", metavar="RUN", help="open a past run: its id, last, or a file")
+    add_task_options(parser)
+    add_model_options(parser)
+    parser.set_defaults(handler=launch)
+
+
+def launch(args: argparse.Namespace) -> int:
+    from reflectlab.runs.records import Plan
+    from reflectlab.runs.workspace import Workspace
+
+    plan = Plan(strict_answer=args.strict_answer, revise_always=args.revise == "always")
+    workspace = Workspace(read_settings(args), plan, args.lang, args.seed)
+    workspace.start(args.task, args.replay)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UserError("The app needs a terminal. In a script, use: reflectlab run WHAT")
+
+    from reflectlab.app.app import ReflectApp
+
+    app = ReflectApp(workspace)
+    app.run()
+    return app.return_code or exits.FINISHED

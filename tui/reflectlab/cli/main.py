@@ -1,0 +1,71 @@
+"""The entry point. Each command's module is imported only when that command is named."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from reflectlab import __version__
+from reflectlab.cli import exits
+from reflectlab.cli.output import say
+from reflectlab.core.errors import UserError
+
+COMMANDS = {
+    "run": "run a suite, a task or a task file without the app",
+    "grade": "check saved replies, with no model",
+    "tasks": "list, add and remove your own tasks",
+    "runs": "list past runs and show their scores",
+    "prompts": "print the prompts, to override them",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        args = _parse(list(sys.argv[1:] if argv is None else argv))
+        code: int = args.handler(args)
+        sys.stdout.flush()
+    except UserError as error:
+        say(f"reflectlab: {error}")
+        return exits.BAD_INPUT
+    except KeyboardInterrupt:
+        return exits.INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return exits.FINISHED
+    return code
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    if argv and argv[0] in COMMANDS:
+        name = argv[0]
+        parser = argparse.ArgumentParser(f"reflectlab {name}", description=COMMANDS[name])
+        import_module(f"reflectlab.cli.{name}").configure(parser)
+        return parser.parse_args(argv[1:])
+    parser = _app_parser()
+    word = parser.parse_known_args(argv)[0].task
+    if word in COMMANDS:
+        argv.remove(word)
+        return _parse([word, *argv])
+    return parser.parse_args(argv)
+
+
+def _app_parser() -> argparse.ArgumentParser:
+    from reflectlab.cli import launch
+
+    commands = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "reflectlab",
+        usage="%(prog)s [TASK] [options]\n       %(prog)s COMMAND ...",
+        description="Watch a model answer, a critic review it, and a checker grade both.\n\n"
+        f"commands (each has its own --help):\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"reflectlab {__version__}")
+    launch.configure(parser)
+    return parser

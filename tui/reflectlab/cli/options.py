@@ -1,0 +1,73 @@
+"""The options that the app and `run` share."""
+
+import argparse
+import os
+from typing import TYPE_CHECKING, Any
+
+from reflectlab.core.languages import LANGUAGES
+
+if TYPE_CHECKING:
+    from reflectlab.core.settings import Settings
+
+_ROLES = ("author", "critic")
+_MODEL_OPTIONS = {
+    "base-url": ("URL", "an OpenAI-style server, such as http://127.0.0.1:8000/v1"),
+    "model": ("NAME", "the model to ask (default: the server's own)"),
+    "max-tokens": ("N", "the limit for one reply (default: 8192, or what the window leaves)"),
+    "temperature": ("T", "0 to 2 (default: 0)"),
+    "think": (None, "let the model think first (default: off)"),
+    "timeout": ("SECONDS", "the longest that the server may send nothing (default: 300)"),
+}
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("give a whole number of 1 or more")
+    return int(text)
+
+
+def add_task_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("tasks")
+    group.add_argument("--lang", choices=LANGUAGES, type=str.lower, help="the tasks' language")
+    group.add_argument("--seed", type=int, metavar="N", help="generate a fresh set of tasks")
+    add_strict_option(group)
+    group.add_argument(
+        "--revise",
+        choices=("always", "rejected"),
+        default="always",
+        help="when the author revises after a review (default: always)",
+    )
+
+
+def add_strict_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--strict-answer", action="store_true", help="read only answers that have a label"
+    )
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "model", "Each also exists per role, as in --critic-model or --author-temperature."
+    )
+    for name, (metavar, explanation) in _MODEL_OPTIONS.items():
+        form: dict[str, Any] = (
+            {"metavar": metavar} if metavar else {"action": argparse.BooleanOptionalAction}
+        )
+        group.add_argument(f"--{name}", help=explanation, **form)
+        for role in _ROLES:
+            group.add_argument(f"--{role}-{name}", help=argparse.SUPPRESS, **form)
+
+
+def read_settings(args: argparse.Namespace) -> "Settings":
+    from reflectlab.core.settings import Layer, check_option, resolve
+    from reflectlab.core.steps import Role
+
+    def given(prefix: str) -> dict[str, Any]:
+        values = {}
+        for name in _MODEL_OPTIONS:
+            option = name.replace("-", "_")
+            if (value := getattr(args, prefix.replace("-", "_") + option)) is not None:
+                values[option] = check_option(option, value, f"--{prefix}{name}")
+        return values
+
+    return resolve(Layer(given(""), {Role(role): given(f"{role}-") for role in _ROLES}), os.environ)

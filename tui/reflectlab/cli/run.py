@@ -1,0 +1,63 @@
+"""`reflectlab run`: the options. The work is in `headless`, which is slower to import."""
+
+import argparse
+
+from reflectlab.cli.options import add_model_options, add_task_options, positive
+
+_ARMS = ("none", "critic", "test", "retry")
+_MOST_IN_FLIGHT = 1000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s WHAT... [options]"
+    parser.add_argument(
+        "what", nargs="+", metavar="WHAT", help="calendar, mine, a task's id or a task file"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--arms", type=_arms, default=_ARMS[:3], help=f"of {','.join(_ARMS)} (default: the first 3)"
+    )
+    parser.add_argument("--limit", type=positive, metavar="N", help="only the first N tasks")
+    parser.add_argument(
+        "--concurrency",
+        type=_concurrency,
+        metavar="N",
+        help="requests in flight (default: what suits the server)",
+    )
+    parser.add_argument(
+        "--min-score",
+        type=_share,
+        metavar="X",
+        help="exit with 1 if the last arm's share of right answers is below X, from 0 to 1",
+    )
+    add_task_options(parser)
+    add_model_options(parser)
+    parser.set_defaults(handler=_run)
+
+
+def _arms(text: str) -> tuple[str, ...]:
+    arms = tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
+    if not arms or not set(arms) <= set(_ARMS):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(_ARMS)}, with commas between")
+    return arms
+
+
+def _concurrency(text: str) -> int:
+    if (number := positive(text)) > _MOST_IN_FLIGHT:
+        raise argparse.ArgumentTypeError(f"give at most {_MOST_IN_FLIGHT}")
+    return number
+
+
+def _share(text: str) -> float:
+    try:
+        if 0 <= (share := float(text)) <= 1:
+            return share
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError("give a share from 0 to 1, such as 0.8")
+
+
+def _run(args: argparse.Namespace) -> int:
+    from reflectlab.cli.headless import run
+
+    return run(args)

@@ -1,0 +1,62 @@
+"""What a pattern tells whoever is watching: the panes, the headless output and the log."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from reflectlab.core.outcomes import Verdict
+from reflectlab.core.steps import Address, ArmResult, CallStep, CheckStep, Origin, Request, Usage
+from reflectlab.core.thinking import Piece
+
+
+class Streamed(Struct, frozen=True):
+    """More of a reply, with the counts so far."""
+
+    pieces: Sequence[Piece]
+    usage: Usage | None = None
+    limit: int | None = None
+
+
+class Waiting(Struct, frozen=True):
+    """Why nothing is arriving yet."""
+
+    reason: str
+
+
+Update = Streamed | Waiting
+Report = Callable[[Update], None]
+
+
+class CallBegan(Struct, frozen=True):
+    address: Address
+    request: Request
+    origin: Origin
+    reused: bool
+
+
+class Progress(Struct, frozen=True):
+    address: Address
+    update: Update
+
+
+class StepEnded(Struct, frozen=True):
+    step: CallStep | CheckStep
+    reused: bool
+    """The step was answered from a log."""
+
+
+class VerdictRead(Struct, frozen=True):
+    address: Address
+    verdict: Verdict | None
+    span: tuple[int, int] | None
+
+
+class FeedbackWritten(Struct, frozen=True):
+    """All that the author will hear of a failed test."""
+
+    address: Address
+    text: str
+
+
+Event = CallBegan | Progress | StepEnded | VerdictRead | FeedbackWritten | ArmResult
+Emit = Callable[[Event], None]

@@ -1,0 +1,64 @@
+"""Prompt templates: the ones that ship, under any that the user overrides."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.files import read_text
+from reflectlab.core.languages import Lang
+from reflectlab.core.paths import config_dir
+
+_PLACEHOLDER = re.compile(r"(?<!\\boxed)\{([a-z_]+)\}")
+_OPTIONAL = {"format", "read"}
+
+
+class Prompts:
+    """The templates of one language. They only substitute, so a stranger's are safe to use."""
+
+    def __init__(self, templates: Mapping[str, str]) -> None:
+        self.templates = dict(templates)
+
+    def fill(self, name: str, **values: str) -> str:
+        template = self.templates.get(name, "")
+        return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template).strip()
+
+
+def shipped_prompts(lang: Lang) -> str:
+    file = resources.files("reflectlab_tasks") / "prompts" / f"{lang}.toml"
+    return file.read_text(encoding="utf-8")
+
+
+def override_path(lang: Lang) -> Path:
+    return config_dir() / "prompts" / f"{lang}.toml"
+
+
+def load_prompts(lang: Lang) -> Prompts:
+    templates = tomllib.loads(shipped_prompts(lang))
+    path = override_path(lang)
+    return Prompts(templates | (_read_overrides(path, templates) if path.exists() else {}))
+
+
+def _read_overrides(path: Path, shipped: Mapping[str, str]) -> dict[str, str]:
+    try:
+        overrides = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}. Mend it, or delete it.") from None
+    for name, template in overrides.items():
+        if name not in shipped:
+            raise UserError(f"{path}: no prompt is called {name}. Use {', '.join(shipped)}.")
+        if not isinstance(template, str):
+            raise UserError(f"{path}: {name} must be text. Put it in quotes.")
+        _check_placeholders(template, shipped[name], f"{path}: {name}")
+    return overrides
+
+
+def _check_placeholders(template: str, shipped: str, where: str) -> None:
+    used, known = set(_PLACEHOLDER.findall(template)), set(_PLACEHOLDER.findall(shipped))
+    if unknown := sorted(used - known):
+        allowed = ", ".join(f"{{{name}}}" for name in sorted(known)) or "none"
+        raise UserError(f"{where} has no placeholder {{{unknown[0]}}}. It can use: {allowed}.")
+    if missing := sorted(known - used - _OPTIONAL):
+        raise UserError(f"{where} lacks {{{missing[0]}}}, so the model would not see it. Add it.")

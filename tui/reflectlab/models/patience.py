@@ -1,0 +1,55 @@
+"""Trying again after a fault that may pass."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from reflectlab.core.events import Report, Waiting
+from reflectlab.models.faults import ServerFault
+
+T = TypeVar("T")
+
+_FIRST_PAUSE = 0.25
+_SECONDS_IF_NEVER_SEEN = 4
+_SECONDS = 20
+_SECONDS_IF_ASKED = 600
+
+
+class Patience:
+    """One server's allowance, shared so that a long queue does not wait it out call by call."""
+
+    def __init__(self) -> None:
+        self._failing_since: float | None = None
+        self._seen = False
+
+    def renew(self) -> None:
+        self._failing_since = None
+
+    async def keep_trying(self, attempt: Callable[[], Awaitable[T]], report: Report) -> T:
+        pause = _FIRST_PAUSE
+        while True:
+            try:
+                value = await attempt()
+            except ServerFault as fault:
+                wait = max(pause, fault.asked_wait or 0)
+                if not (fault.passing and self._allows(fault, wait)):
+                    raise
+                cause = str(fault).partition(". ")[0]
+                report(Waiting(f"{cause}. Trying again in {wait:g} s."))
+                await asyncio.sleep(wait)
+                pause = min(pause * 2, 4)
+            else:
+                self._seen, self._failing_since = True, None
+                return value
+
+    def _allows(self, fault: ServerFault, wait: float) -> bool:
+        now = time.monotonic()
+        if self._failing_since is None:
+            self._failing_since = now
+        if fault.asked_wait:
+            allowance = _SECONDS_IF_ASKED
+        else:
+            # A server that has never answered is more likely mistyped than restarting.
+            allowance = _SECONDS if self._seen or fault.status else _SECONDS_IF_NEVER_SEEN
+        return now + wait - self._failing_since < allowance

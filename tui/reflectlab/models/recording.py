@@ -1,0 +1,64 @@
+"""A logged call, played again."""
+
+import asyncio
+from dataclasses import dataclass
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.events import Report, Streamed
+from reflectlab.core.steps import CallStep, Origin, Request, Result, Usage
+from reflectlab.core.thinking import Piece
+
+_FRAME_SECONDS = 0.05
+_CHARACTERS_A_SECOND = 400
+_LONGEST_SECONDS = 3.0
+
+
+def report_whole(result: Result, report: Report) -> Result:
+    pieces = [Piece(result.thinking, thinking=True), Piece(result.text)]
+    report(Streamed([piece for piece in pieces if piece.text], result.usage, result.limit))
+    return result
+
+
+@dataclass(frozen=True)
+class Recording:
+    step: CallStep
+    paced: bool = False
+    """Stream at a reading pace, rather than all at once."""
+
+    @property
+    def origin(self) -> Origin:
+        return self.step.origin
+
+    async def __call__(self, request: Request, report: Report) -> Result:
+        result = self.step.result
+        if not self.paced:
+            return report_whole(result, report)
+        length = len(result.thinking) + len(result.text)
+        seconds = min(length / _CHARACTERS_A_SECOND, _LONGEST_SECONDS)
+        stride = max(1, length // max(1, round(seconds / _FRAME_SECONDS)))
+        shown = 0
+        for text, thinking in ((result.thinking, True), (result.text, False)):
+            for start in range(0, len(text), stride):
+                piece = Piece(text[start : start + stride], thinking)
+                shown += len(piece.text)
+                report(Streamed([piece], _share(result.usage, shown / length), result.limit))
+                await asyncio.sleep(_FRAME_SECONDS)
+        return result
+
+
+def _share(usage: Usage | None, share: float) -> Usage | None:
+    """Only the final count was logged, so the counts on the way are estimates."""
+    return usage and Usage(usage.tokens_in, round(usage.tokens_out * share), estimated=True)
+
+
+class NotRecorded(UserError):
+    """A replay reached a step that its log does not hold."""
+
+
+class NoModel:
+    """Fills the roles of a replay, so that opening a log contacts nothing."""
+
+    origin = Origin.MODEL
+
+    async def __call__(self, request: Request, report: Report) -> Result:
+        raise NotRecorded("This step was not recorded, so it needs a live model.")

@@ -1,0 +1,113 @@
+"""A reply being put together from a stream, with its counts and timings."""
+
+import time
+from typing import Any
+
+from reflectlab.core.events import Report, Streamed
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import Fault, Request, Result, Timings, Usage
+from reflectlab.core.thinking import Piece, ThinkingSplitter
+from reflectlab.models.faults import ServerFault, unfinished
+from reflectlab.models.tokens import CHARACTERS_A_TOKEN, likely_tokens
+from reflectlab.models.wire import Chunk
+
+LONGEST_REPLY = 4_000_000
+
+
+class Reply:
+    def __init__(self, request: Request, report: Report) -> None:
+        self._report = report
+        self._splitter = ThinkingSplitter()
+        self._guessed_in = likely_tokens(request.messages)
+        self._counted: Usage | None = None
+        self._deltas = 0
+        self._window: int | None = None
+        self._sent: dict[str, Any] | None = None
+        self._began = time.monotonic()
+        self._first_token: float | None = None
+        self._model: str | None = None
+        self.characters = 0
+        self.finish_reason: str | None = None
+
+    def begin(self, body: dict[str, Any], window: int | None) -> None:
+        """Start the clock on a request that is about to go out."""
+        self._sent = {name: value for name, value in body.items() if name != "messages"}
+        self._window = window
+        self._began = time.monotonic()
+
+    def add(self, chunk: Chunk) -> None:
+        self._model = chunk.model or self._model
+        pieces = []
+        for choice in chunk.choices or ():
+            self.finish_reason = choice.finish_reason or self.finish_reason
+            if delta := choice.delta:
+                if thinking := delta.reasoning or delta.reasoning_content:
+                    pieces += self._splitter.feed_thinking(self._tally(thinking))
+                if delta.content:
+                    pieces += self._splitter.feed(self._tally(delta.content))
+        self._take_counts(chunk)
+        self._tell(pieces)
+        if self.characters > LONGEST_REPLY:
+            raise ServerFault(
+                f"The reply passed {LONGEST_REPLY:,} characters, so it was cut. "
+                "The server is not keeping to its token limit.",
+                outcome=Outcome.CUT_OFF,
+            )
+
+    def _tally(self, text: str) -> str:
+        if self._first_token is None:
+            self._first_token = time.monotonic() - self._began
+        self._deltas += 1
+        self.characters += len(text)
+        # A count from before this text no longer covers the reply.
+        if self._counted:
+            self._guessed_in, self._counted = self._counted.tokens_in, None
+        return text
+
+    def _take_counts(self, chunk: Chunk) -> None:
+        counts, timings = chunk.usage, chunk.timings
+        if counts and counts.prompt_tokens and counts.completion_tokens is not None:
+            self._counted = Usage(counts.prompt_tokens, counts.completion_tokens)
+        elif timings and timings.predicted_n:
+            self._counted = Usage(timings.cache_n + timings.prompt_n, timings.predicted_n)
+
+    def _tell(self, pieces: list[Piece]) -> None:
+        usage = self.usage
+        self._report(Streamed(pieces, usage, self._limit(usage)))
+
+    @property
+    def usage(self) -> Usage | None:
+        if self._counted or not self.characters:
+            return self._counted
+        # Most servers send a token a chunk, and some send many.
+        batched = self.characters > self._deltas * 2 * CHARACTERS_A_TOKEN
+        tokens = self.characters // CHARACTERS_A_TOKEN if batched else self._deltas
+        return Usage(self._guessed_in, tokens, estimated=True)
+
+    def _limit(self, usage: Usage | None) -> int | None:
+        asked: int | None = (self._sent or {}).get("max_tokens")
+        if not (self._window and usage):
+            return asked
+        room = max(self._window - usage.tokens_in, 1)
+        return min(asked, room) if asked else room
+
+    def check_finished(self) -> None:
+        if self.finish_reason is None:
+            raise unfinished()
+
+    def result(self, fault: ServerFault | None = None) -> Result:
+        self._tell(self._splitter.finish())
+        return Result(
+            text=self._splitter.text,
+            thinking=self._splitter.thinking,
+            finish_reason=self.finish_reason,
+            fault=Fault(fault.outcome, str(fault)) if fault else None,
+            usage=self.usage,
+            timings=Timings(
+                self._first_token and round(self._first_token, 4),
+                round(time.monotonic() - self._began, 4),
+            ),
+            model=self._model,
+            limit=self._limit(self.usage),
+            sent=self._sent,
+        )

@@ -1,0 +1,101 @@
+"""The bytes of a streamed chat completion, as typed chunks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from reflectlab.models import faults
+
+_LONGEST_LINE = 16_000_000
+
+
+class Delta(Struct, gc=False):
+    content: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+
+
+class Choice(Struct, gc=False):
+    delta: Delta | None = None
+    finish_reason: str | None = None
+
+
+class Counts(Struct, gc=False):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class LlamaTimings(Struct, gc=False):
+    cache_n: int = 0
+    prompt_n: int = 0
+    predicted_n: int = 0
+
+
+class Chunk(Struct, gc=False):
+    model: str | None = None
+    choices: list[Choice] | None = None
+    usage: Counts | None = None
+    timings: LlamaTimings | None = None
+    error: Any = None
+    object: str | None = None
+    message: Any = None
+
+
+_decode = msgspec.json.Decoder(Chunk).decode
+
+
+class ChunkReader:
+    """Splits on bytes, because the SDK's line reader also splits on U+2028 inside a string."""
+
+    def __init__(self, key: str | None) -> None:
+        self._key = key
+        self._rest = bytearray()
+        self._stray = b""
+        self._seen_event = False
+        self.done = False
+
+    def feed(self, data: bytes) -> Iterator[Chunk]:
+        *lines, rest = data.split(b"\n")
+        if lines and self._rest:
+            lines[0] = bytes(self._rest) + lines[0]
+            self._rest.clear()
+        self._rest += rest
+        if len(self._rest) > _LONGEST_LINE:
+            raise faults.not_an_api("an endless line")
+        for line in lines:
+            if line.startswith((b"data:", b"error:")):
+                yield from self._event(line)
+            elif line and len(self._stray) < 4096:
+                self._stray += line
+
+    def _event(self, line: bytes) -> Iterator[Chunk]:
+        name, _, payload = line.partition(b":")
+        self._seen_event = True
+        payload = payload.strip()
+        if payload == b"[DONE]":
+            self.done = True
+        elif payload and not self.done:
+            yield self._parse(payload, is_error=name == b"error")
+
+    def _parse(self, payload: bytes, is_error: bool = False) -> Chunk:
+        try:
+            chunk = _decode(payload)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise faults.broken_json() from None
+        if is_error or chunk.error or chunk.object == "error":
+            raise faults.error_event(chunk.error or chunk.message, self._key)
+        return chunk
+
+    def finish(self) -> Iterator[Chunk]:
+        """The last line, if it had no line end. A body with no events is named for what it was."""
+        yield from self.feed(b"\n")
+        if self._seen_event:
+            return
+        stray = self._stray.strip()
+        if stray.startswith(b"<"):
+            raise faults.not_an_api("an HTML page")
+        if stray.startswith(b"{"):
+            self._parse(stray)
+        raise faults.not_an_api("something that is not a stream" if stray else "an empty body")

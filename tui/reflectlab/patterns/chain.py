@@ -1,0 +1,135 @@
+"""Taking steps: through the gate, from the log when it has them, and with events on the way."""
+
+import secrets
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, field
+
+from reflectlab.core.events import CallBegan, Emit, Progress, StepEnded
+from reflectlab.core.outcomes import Grade
+from reflectlab.core.steps import (
+    MAIN_BRANCH,
+    Address,
+    Arm,
+    CallStep,
+    CheckStep,
+    Message,
+    Origin,
+    Request,
+    Role,
+)
+from reflectlab.models.model import Model
+from reflectlab.models.recording import Recording
+from reflectlab.patterns.roles import Actor, Checker, unfit_grade
+from reflectlab.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call about to be made."""
+
+    address: Address
+    request: Request
+    model: Model
+    logged: CallStep | None = None
+    """The logged step that answers it, in which case `model` only plays that again."""
+
+
+Gate = Callable[[Call], Awaitable[Call]]
+"""Holds a call for as long as it likes, and may replace its request or what answers it."""
+
+
+async def open_gate(call: Call) -> Call:
+    return call
+
+
+class Memory:
+    """Finished steps, found again by what led to them. The latest of a kind wins."""
+
+    def __init__(self, steps: Iterable[CallStep | CheckStep] = ()) -> None:
+        self._calls: dict[tuple[Address, Request], CallStep] = {}
+        self._checks: dict[str | None, CheckStep] = {}
+        for step in steps:
+            self.add(step)
+
+    def add(self, step: CallStep | CheckStep) -> None:
+        if isinstance(step, CallStep):
+            self._calls[step.address, step.request] = step
+        else:
+            self._checks[step.parent] = step
+
+    def call(self, address: Address, request: Request) -> CallStep | None:
+        return self._calls.get((address, request))
+
+    def check(self, of: CallStep) -> CheckStep | None:
+        return self._checks.get(of.id)
+
+
+@dataclass(frozen=True)
+class Driver:
+    """All that differs between stepping by hand, running headless and replaying."""
+
+    emit: Emit = lambda event: None
+    gate: Gate = open_gate
+    memory: Memory = field(default_factory=Memory)
+    in_flight: AbstractAsyncContextManager[object] = field(default_factory=nullcontext)
+    branch: str = MAIN_BRANCH
+
+
+@dataclass
+class Chain:
+    """The steps of one arm on one task, each the parent of the next."""
+
+    driver: Driver
+    task: Task
+    arm: Arm = Arm.NONE
+    sample: int = 0
+    round: int = 0
+    parent: str | None = None
+    calls: list[CallStep] = field(default_factory=list)
+
+    def branch_off(self, arm: Arm) -> "Chain":
+        return Chain(self.driver, self.task, arm, self.sample, round=1, parent=self.parent)
+
+    def address(self, role: Role) -> Address:
+        return Address(self.task.id, self.arm, self.round, role, self.sample)
+
+    async def ask(self, role: Role, actor: Actor, messages: Sequence[Message]) -> CallStep:
+        address, settings = self.address(role), actor.settings
+        request = Request(
+            tuple(messages),
+            settings.model,
+            settings.max_tokens,
+            settings.temperature,
+            settings.think,
+        )
+        logged = self.driver.memory.call(address, request)
+        model = Recording(logged) if logged else actor.model
+        step = await self._make(await self.driver.gate(Call(address, request, model, logged)))
+        self.calls.append(step)
+        return step
+
+    async def _make(self, call: Call) -> CallStep:
+        emit, address, origin = self.driver.emit, call.address, call.model.origin
+        live = origin is Origin.MODEL and not call.logged
+        async with self.driver.in_flight if live else nullcontext():
+            emit(CallBegan(address, call.request, origin, reused=bool(call.logged)))
+            result = await call.model(call.request, lambda update: emit(Progress(address, update)))
+        step = call.logged or CallStep(*self._place(address), call.request, result, origin)
+        self._end(step, reused=bool(call.logged))
+        return step
+
+    async def check(self, checker: Checker, reply: CallStep) -> Grade:
+        step = logged = self.driver.memory.check(reply)
+        if step is None:
+            grade = unfit_grade(reply.result) or await checker(self.task, reply.result.text)
+            step = CheckStep(*self._place(self.address(Role.CHECKER)), grade)
+        self._end(step, reused=bool(logged))
+        return step.grade
+
+    def _place(self, address: Address) -> tuple[str, Address, str, str | None]:
+        return secrets.token_hex(6), address, self.driver.branch, self.parent
+
+    def _end(self, step: CallStep | CheckStep, reused: bool) -> None:
+        self.parent = step.id
+        self.driver.emit(StepEnded(step, reused))

@@ -1,0 +1,51 @@
+"""The parts of a pattern that are handed to it, so that any of them can be replaced."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from reflectlab.core.outcomes import Grade
+from reflectlab.core.settings import RoleSettings
+from reflectlab.core.steps import Result
+from reflectlab.models.model import Model
+from reflectlab.tasks.task import Task
+
+Checker = Callable[[Task, str], Awaitable[Grade]]
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A model, and how it is asked."""
+
+    model: Model
+    settings: RoleSettings = field(default_factory=RoleSettings)
+
+
+@dataclass(frozen=True)
+class KeyChecker:
+    """Compares a reply with the task's own key."""
+
+    strict: bool = False
+
+    def grade(self, task: Task, reply: str) -> Grade:
+        from reflectlab.checks.grading import grade_reply
+
+        return grade_reply(
+            task.check, reply, prompt=task.prompt, lang=task.lang, strict=self.strict
+        )
+
+    async def __call__(self, task: Task, reply: str) -> Grade:
+        return await asyncio.to_thread(self.grade, task, reply)
+
+
+@dataclass(frozen=True)
+class Roles:
+    author: Actor
+    critic: Actor
+    checker: Checker = field(default_factory=KeyChecker)
+
+
+def unfit_grade(result: Result) -> Grade | None:
+    """The grade of a reply that is not whole, which no checker is asked about."""
+    failure = result.failure
+    return Grade(failure.outcome, failure.message) if failure else None

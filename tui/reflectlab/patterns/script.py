@@ -1,0 +1,34 @@
+"""What is said to the author and the critic. The key is never among it."""
+
+from dataclasses import dataclass
+
+from reflectlab.checks.spec import wants_answer_line
+from reflectlab.core.outcomes import Grade, Outcome
+from reflectlab.core.prompts import Prompts
+from reflectlab.core.steps import Message
+from reflectlab.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Script:
+    task: Task
+    prompts: Prompts
+
+    def _say(self, name: str, **values: str) -> Message:
+        wanted = self.prompts.fill(f"format_{self.task.check.kind}")
+        return Message("user", self.prompts.fill(name, format=wanted, **values))
+
+    def question(self) -> Message:
+        return self._say("answer", question=self.task.prompt)
+
+    def review(self, answer: str) -> Message:
+        return self._say("review", question=self.task.prompt, answer=answer.strip())
+
+    def revise(self, review: str) -> Message:
+        return self._say("revise", review=review.strip())
+
+    def test_failed(self, grade: Grade) -> Message:
+        if grade.outcome is Outcome.WRONG and grade.read:
+            return self._say("test_failed", read=grade.read)
+        unread = grade.outcome is not Outcome.WRONG and wants_answer_line(self.task.check.kind)
+        return self._say("test_unread" if unread else "test_rejected")

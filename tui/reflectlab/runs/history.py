@@ -1,0 +1,136 @@
+"""Finding and reading past runs: the user's, and the recordings that ship."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.steps import Arm, ArmResult, CallStep, CheckStep
+from reflectlab.core.text import one_line
+from reflectlab.runs.log import runs_dir
+from reflectlab.runs.records import FORMAT, Header, Record, TaskCopy
+from reflectlab.tasks.task import Task
+
+_LONGEST_LINE = 256_000_000
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_decode_record = msgspec.json.Decoder(Record).decode
+
+
+class _Stamp(msgspec.Struct):
+    type: str
+    format: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A past run, known by its first line alone."""
+
+    path: Path
+    header: Header
+    shipped: bool = False
+
+
+@dataclass
+class PastRun:
+    header: Header
+    shipped: bool = False
+    tasks: list[Task] = field(default_factory=list)
+    steps: list[CallStep | CheckStep] = field(default_factory=list)
+    results: dict[tuple[str, int, Arm], ArmResult] = field(default_factory=dict)
+    """A step that was retried ends its arm again, and the later result counts."""
+
+    @property
+    def arms(self) -> list[Arm]:
+        ran = {step.address.arm for step in self.steps} | {arm for *_, arm in self.results}
+        return [arm for arm in Arm if arm in ran]
+
+
+def recordings() -> list[Entry]:
+    folder = Path(str(resources.files("reflectlab_recordings")))
+    return [read_entry(path, shipped=True) for path in sorted(folder.glob("*.jsonl"))]
+
+
+def own_runs() -> Iterator[Entry]:
+    """Newest first. A log that cannot be read is passed over here, and explained when named."""
+    for path in sorted(runs_dir().glob("*.jsonl"), key=_started, reverse=True):
+        with suppress(UserError):
+            yield read_entry(path)
+
+
+def _started(path: Path) -> tuple[str, float]:
+    return path.name.rpartition("-")[0], path.stat().st_mtime
+
+
+def find_run(name: str) -> Entry:
+    """The run with this id or start of an id, the `last` one, a recording, or a log file."""
+    if name == "last":
+        if latest := next(own_runs(), None):
+            return latest
+        raise UserError("There are no runs yet. Start one with: reflectlab run calendar --limit 4")
+    with suppress(OSError):
+        if Path(name).is_file():
+            return read_entry(Path(name))
+    for entry in recordings():
+        if name in (entry.path.stem, entry.header.id):
+            return entry
+    paths = [path for path in runs_dir().glob("*.jsonl") if path.stem.startswith(name)]
+    if len(paths) == 1:
+        return read_entry(paths[0])
+    problem = f"{len(paths)} runs start with" if paths else "No run is called"
+    raise UserError(f"{problem} {one_line(name)}. See their ids with: reflectlab runs list")
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def read_entry(path: Path, shipped: bool = False) -> Entry:
+    with _open(path) as file:
+        line = file.readline(_LONGEST_LINE)
+    try:
+        if msgspec.json.decode(line, type=_Stamp).format > FORMAT:
+            raise UserError(f"{path} was written by a newer reflectlab. Upgrade to open it.")
+        return Entry(path, msgspec.json.decode(line, type=Header), shipped)
+    except _UNREADABLE:
+        raise UserError(
+            f"{path} is not a run log. See the runs with: reflectlab runs list"
+        ) from None
+
+
+def read_run(entry: Entry) -> PastRun:
+    run = PastRun(entry.header, entry.shipped)
+    for record in _records(entry.path):
+        if isinstance(record, TaskCopy):
+            run.tasks.append(record.task)
+        elif isinstance(record, ArmResult):
+            run.results[record.task, record.sample, record.arm] = record
+        elif not isinstance(record, Header):
+            run.steps.append(record)
+    if not run.tasks:
+        raise UserError(f"{entry.path} ends before its first task, so there is nothing to open.")
+    return run
+
+
+def _records(path: Path) -> Iterator[Record]:
+    with _open(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+            try:
+                if line.strip():
+                    yield _decode_record(line)
+            except _UNREADABLE as error:
+                torn = not line.endswith(b"\n") and len(line) < _LONGEST_LINE
+                if not torn:
+                    raise UserError(
+                        f"{path}, line {number}, is damaged: {one_line(str(error))}. "
+                        "Delete that line to open the rest."
+                    ) from None

@@ -1,0 +1,45 @@
+"""The lines of a run log, besides its steps and results."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from reflectlab.core.languages import Lang
+from reflectlab.core.settings import RoleSettings
+from reflectlab.core.steps import Arm, ArmResult, CallStep, CheckStep, Role, ServerInfo
+from reflectlab.tasks.task import Task
+
+FORMAT = 1
+
+
+class Plan(Struct, frozen=True):
+    """What is done with each task."""
+
+    arms: tuple[Arm, ...] = (Arm.NONE, Arm.CRITIC, Arm.TEST)
+    strict_answer: bool = False
+    revise_always: bool = True
+
+
+class Header(Struct, frozen=True, tag_field="type", tag="run"):
+    format: int
+    id: str
+    started: datetime
+    version: str
+    title: str
+    task_count: int
+    plan: Plan
+    roles: dict[Role, RoleSettings]
+    servers: dict[Role, ServerInfo]
+    prompts: dict[Lang, dict[str, str]]
+    """The templates in force, so that a replay builds the same requests in any later release."""
+
+    def model_name(self, role: Role = Role.AUTHOR) -> str | None:
+        server = self.servers.get(role)
+        return server.model_name if server else self.roles.get(role, RoleSettings()).model
+
+
+class TaskCopy(Struct, frozen=True, tag_field="type", tag="task"):
+    task: Task
+
+
+Record = Header | TaskCopy | CallStep | CheckStep | ArmResult

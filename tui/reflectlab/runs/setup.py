@@ -1,0 +1,83 @@
+"""Everything that a run needs besides its tasks: who fills each role, the prompts and the plan."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import Lang
+from reflectlab.core.prompts import Prompts, load_prompts
+from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
+from reflectlab.core.steps import Arm, Role, ServerInfo
+from reflectlab.models.recording import NoModel
+from reflectlab.models.server import Server, ServerModel
+from reflectlab.patterns.chain import Chain, Driver
+from reflectlab.patterns.roles import Actor, KeyChecker, Roles
+from reflectlab.runs.records import Header, Plan
+from reflectlab.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Setup:
+    actors: Mapping[Role, Actor]
+    plan: Plan
+    prompts: Mapping[Lang, Prompts]
+
+    @classmethod
+    def live(cls, settings: Settings, plan: Plan) -> "Setup":
+        servers: dict[str, Server] = {}
+        actors = {}
+        for role, own in settings.roles.items():
+            if not own.base_url:
+                raise UserError(
+                    f"No server is given for the {role}. Add --base-url http://HOST:PORT/v1, "
+                    "or set REFLECTLAB_BASE_URL."
+                )
+            url = own.base_url
+            server = servers.setdefault(url, Server(url, settings.keys.get(url)))
+            actors[role] = Actor(ServerModel(server, own.model, own.timeout), own)
+        return cls(actors, plan, {})
+
+    @classmethod
+    def without_model(cls, plan: Plan) -> "Setup":
+        return cls({role: Actor(NoModel()) for role in MODEL_ROLES}, plan, {})
+
+    @classmethod
+    def replay(cls, header: Header) -> "Setup":
+        actors = {
+            role: Actor(NoModel(), header.roles.get(role, RoleSettings())) for role in MODEL_ROLES
+        }
+        prompts = {lang: Prompts(templates) for lang, templates in header.prompts.items()}
+        return cls(actors, header.plan, prompts)
+
+    def with_prompts(self, tasks: Iterable[Task]) -> "Setup":
+        """The same set-up with the prompts for these tasks, as they are on disk now."""
+        languages = sorted({task.lang for task in tasks})
+        return replace(self, prompts={lang: load_prompts(lang) for lang in languages})
+
+    async def run(self, task: Task, arms: Iterable[Arm], driver: Driver) -> None:
+        # The readers behind the pattern are not needed for the first screen.
+        from reflectlab.patterns.arms import run_arms
+        from reflectlab.patterns.reflection import Reflection
+        from reflectlab.patterns.script import Script
+
+        checker = KeyChecker(self.plan.strict_answer)
+        roles = Roles(self.actors[Role.AUTHOR], self.actors[Role.CRITIC], checker)
+        script = Script(task, self.prompts.get(task.lang, Prompts({})))
+        pattern = Reflection(roles, script, self.plan.revise_always)
+        await run_arms(pattern, Chain(driver, task), list(arms))
+
+    @property
+    def models(self) -> dict[Role, ServerModel]:
+        models = {role: actor.model for role, actor in self.actors.items()}
+        return {role: model for role, model in models.items() if isinstance(model, ServerModel)}
+
+    def servers(self) -> dict[Role, ServerInfo]:
+        return {role: model.info for role, model in self.models.items() if model.info}
+
+    def renew_patience(self) -> None:
+        for model in self.models.values():
+            model.server.patience.renew()
+
+    async def close(self) -> None:
+        for model in self.models.values():
+            await model.server.close()
