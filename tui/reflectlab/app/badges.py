@@ -23,6 +23,11 @@ LOOKS: dict[Outcome | CriticGrade | Change, tuple[str, str]] = {
 }
 
 
-def outcome_badge(finding: Outcome | CriticGrade | Change) -> Content:
+def badge(finding: Outcome | CriticGrade | Change) -> tuple[str, str]:
+    """The text and its style."""
     symbol, colour = LOOKS[finding]
-    return Content.styled(f"{symbol} {finding.replace('_', ' ').upper()}", f"bold {colour}")
+    return f"{symbol} {finding.replace('_', ' ').upper()}", f"bold {colour}"
+
+
+def outcome_badge(outcome: Outcome) -> Content:
+    return Content.styled(*badge(outcome))

@@ -2,6 +2,7 @@
 
 from textual.message import Message
 
+from reflectlab.core.steps import CallStep
 from reflectlab.tasks.task import Task
 
 
@@ -16,3 +17,11 @@ class RunTask(Message):
 
 class TasksChanged(Message):
     """The user's own tasks are no longer what they were."""
+
+
+class ServerHeard(Message):
+    """A live call ended, or the bench opened something else, so the status may have changed."""
+
+    def __init__(self, step: CallStep | None = None) -> None:
+        super().__init__()
+        self.step = step

@@ -1,0 +1,34 @@
+"""The words in the top bar that say what is answering."""
+
+from textual.content import Content
+
+from reflectlab.app.badges import DOUBTFUL, GOOD, NEUTRAL
+from reflectlab.core.steps import Role
+from reflectlab.core.text import one_line
+from reflectlab.core.urls import host_and_port
+from reflectlab.runs.workspace import Workspace
+
+
+def describe_source(workspace: Workspace, down: bool) -> Content:
+    if past := workspace.replaying:
+        label = "▶ RECORDING" if past.shipped else "▶ REPLAY"
+        names = [past.header.model_name(role) for role in past.header.roles]
+        return _status(label, "$text-accent", _models(names), f"{past.header.started:%Y-%m-%d}")
+    if not workspace.live:
+        return _status("○ no model", NEUTRAL, "start with --base-url")
+    host = host_and_port(workspace.settings.author.base_url or "")
+    servers = workspace.live.servers()
+    if down:
+        return _status("↯ down", DOUBTFUL, host)
+    if Role.AUTHOR not in servers:
+        return _status("○ connecting", NEUTRAL, host)
+    names = [info.model_name for info in servers.values()]
+    return _status(f"● {servers[Role.AUTHOR].kind}", GOOD, _models(names), host)
+
+
+def _models(names: list[str | None]) -> str:
+    return ", critic ".join(dict.fromkeys(name or "unknown model" for name in names))
+
+
+def _status(label: str, colour: str, *details: str) -> Content:
+    return Content.assemble((label, f"bold {colour}"), *(f" · {one_line(it)}" for it in details))

@@ -1,0 +1,50 @@
+"""The task in hand, and the controls beside it."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from reflectlab.core.text import harmless, one_line
+from reflectlab.tasks.task import Task
+
+_LONGEST_SHOWN = 20_000
+
+
+class Link(Static):
+    """A few words that run an action of the screen when clicked."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = """
+    Link { width: auto; &:hover { background: $primary 25%; } }
+    """
+
+    def __init__(self, action: str, label: str = "", id: str | None = None) -> None:
+        super().__init__(Content(label), id=id)
+        self._action = action
+
+    async def on_click(self) -> None:
+        await self.app.run_action(self._action, self.screen)
+
+
+class Question(Horizontal):
+    def compose(self) -> ComposeResult:
+        yield Link("pick_task", id="task-id")
+        with VerticalScroll(id="prompt", can_focus=False):
+            yield Static()
+        yield Link("move(-1)", " ‹ ")
+        yield Link("pick_task", id="place")
+        yield Link("move(1)", " › ")
+
+    def show(self, task: Task, place: int, total: int) -> None:
+        prompt = harmless(task.prompt[:_LONGEST_SHOWN]).strip()
+        more = "…" if len(task.prompt) > _LONGEST_SHOWN else ""
+        self.query_one("#task-id", Link).update(Content(one_line(task.id, 20)))
+        self.query_one("#prompt Static", Static).update(Content(prompt + more))
+        self.query_one("#place", Link).update(f"{place + 1:,}/{total:,}")
+        self.call_after_refresh(self.on_resize)
+
+    def on_resize(self) -> None:
+        # A long question is a stop for the tab key, so that it can be scrolled without a mouse.
+        prompt = self.query_one("#prompt")
+        prompt.can_focus = prompt.max_scroll_y > 0

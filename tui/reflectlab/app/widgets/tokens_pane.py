@@ -1,0 +1,102 @@
+"""What each step cost, and how near the current one is to its limit."""
+
+from collections.abc import Iterator, Sequence
+
+from reflectlab.app.badges import DOUBTFUL
+from reflectlab.app.prose.line import Line, Styled, our_line
+from reflectlab.app.prose.markdown import MUTED
+from reflectlab.app.run_state import CallState, RunState
+from reflectlab.app.widgets.pane import Pane
+from reflectlab.core.steps import Usage
+
+_NEAR_LIMIT = 0.9
+_SHORTEST_SAMPLE = 0.05
+_UNKNOWN = "–"
+
+
+class TokensPane(Pane):
+    def __init__(self) -> None:
+        super().__init__("Tokens")
+        self._state: RunState | None = None
+
+    def draw(self, state: RunState) -> None:
+        self._state = state
+        calls = state.calls
+        if calls:
+            self.show(_lines(calls, self.scrollable_content_region.width))
+        else:
+            self.show_hint("The tokens in and out of each step will be counted here.")
+        estimated = any(call.usage and call.usage.estimated for call in calls)
+        self.set_status("~ estimate" if estimated else "")
+
+    def on_resize(self) -> None:
+        if self._state:
+            self.draw(self._state)
+
+
+def _lines(calls: Sequence[CallState], width: int) -> Iterator[Line]:
+    counts = [call.usage for call in calls if call.usage]
+    total = Usage(
+        sum(usage.tokens_in for usage in counts),
+        sum(usage.tokens_out for usage in counts),
+        any(usage.estimated for usage in counts),
+    )
+    heading, *rows, footing = _align(
+        [
+            ["", "in", "out", "tok/s", "first"],
+            *([call.name, *_counts(call.usage), *_speeds(call)] for call in calls),
+            ["total", *_counts(total if counts else None), "", ""],
+        ],
+        width,
+    )
+    yield our_line((heading, MUTED))
+    most = max([usage.tokens_out for usage in counts], default=0) or 1
+    for call, row in zip(calls, rows, strict=True):
+        cells = (width - len(row) - 2) * (call.usage.tokens_out if call.usage else 0) / most
+        bar = f"  {'■' * round(cells)}" if width - len(row) > 7 else ""
+        yield our_line(row, (bar, "$primary" if call.is_open else "$primary 55%"))
+    yield our_line((footing.rstrip(), "bold"))
+    if (last := calls[-1]).usage and last.limit:
+        yield our_line(*_gauge(last.usage, last.limit, width))
+
+
+def _align(rows: list[list[str]], width: int) -> list[str]:
+    # Columns start wide enough for the usual counts, so that they do not jump while ticking.
+    sizes = [max(5, *map(len, column)) for column in zip(*rows, strict=True)]
+    gap = " " * (2 if sum(sizes) + 2 * len(sizes) <= width else 1)
+    return [
+        gap.join([name.ljust(sizes[0]), *map(str.rjust, cells, sizes[1:])]) for name, *cells in rows
+    ]
+
+
+def _counts(usage: Usage | None) -> list[str]:
+    if usage is None:
+        return [_UNKNOWN, _UNKNOWN]
+    about = "~" if usage.estimated else ""
+    return [f"{about}{usage.tokens_in:,}", f"{about}{usage.tokens_out:,}"]
+
+
+def _speeds(call: CallState) -> list[str]:
+    timings, usage = call.timings, call.usage
+    if not timings or timings.first_token is None:
+        return [_UNKNOWN, _UNKNOWN]
+    first = f"{timings.first_token:.{2 if timings.first_token < 10 else 0}f}s"
+    seconds = timings.total - timings.first_token
+    if not usage or usage.tokens_out < 2 or seconds < _SHORTEST_SAMPLE:
+        return [_UNKNOWN, first]
+    rate = (usage.tokens_out - 1) / seconds
+    return [f"{'~' if usage.estimated else ''}{rate:,.{1 if rate < 10 else 0}f}", first]
+
+
+def _gauge(usage: Usage, limit: int, width: int) -> list[Styled]:
+    figures = f" {_counts(usage)[1]}/{limit:,}"
+    share = min(1, usage.tokens_out / limit)
+    cells = max(0, width - len("limit  ") - len(figures))
+    full = max(round(cells * share), min(cells, usage.tokens_out, 1))
+    colour = DOUBTFUL if share >= _NEAR_LIMIT else "$primary"
+    return [
+        ("limit  ", MUTED),
+        ("━" * full, colour),
+        ("┄" * (cells - full), MUTED),
+        (figures, DOUBTFUL if share >= _NEAR_LIMIT else ""),
+    ]
