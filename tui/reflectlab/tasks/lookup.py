@@ -13,7 +13,7 @@ from reflectlab.core.text import one_line
 from reflectlab.tasks.files import read_tasks
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.suites import SUITES, load_suite
-from reflectlab.tasks.task import Task, unused_id
+from reflectlab.tasks.task import Task, make_check, unused_id
 
 MINE = "mine"
 
@@ -35,7 +35,7 @@ def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None) -> list[T
     if name in shipped:
         return shipped[name]
     if name == MINE:
-        return _in_language(TaskStore().all(), lang)
+        return [_gradable(task) for task in _in_language(TaskStore().all(), lang)]
     # Path.exists raises on a name that is too long to be a file.
     if os.path.exists(name):  # noqa: PTH110
         return _in_language(read_tasks(Path(name)), lang)
@@ -48,7 +48,7 @@ def _own_task(name: str, other_names: Iterable[str]) -> Task:
     except UserError as error:
         own, trouble = {}, f" Your own tasks could not be searched. {error}"
     if name in own:
-        return own[name]
+        return _gradable(own[name])
     close = get_close_matches(one_line(name).lower(), [MINE, *other_names, *own])
     remedy = (
         f"Did you mean {' or '.join(map(one_line, close))}?"
@@ -56,6 +56,15 @@ def _own_task(name: str, other_names: Iterable[str]) -> Task:
         else f"Name a suite ({', '.join(SUITES)}), `{MINE}`, a task's id or the path of a file."
     )
     raise UserError(f"There is no suite, task or file “{one_line(name)}”. {remedy}{trouble}")
+
+
+def _gradable(task: Task) -> Task:
+    """A key spoilt by editing the store by hand is caught before any model is called."""
+    try:
+        make_check(task.check.kind, task.check.expected, task.lang)
+    except UserError as error:
+        raise UserError(f"Edit your task {one_line(task.id)}. {error}") from None
+    return task
 
 
 def _in_language(tasks: list[Task], lang: Lang | None) -> list[Task]:

@@ -1,13 +1,10 @@
 """Finding tasks by the words in them."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
+from reflectlab.checks.folding import folded
 from reflectlab.tasks.task import Task
-
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class TaskIndex:
@@ -16,7 +13,7 @@ class TaskIndex:
 
     def search(self, query: str) -> list[Task]:
         """The tasks whose id, group and prompt hold every word, whatever its case and accents."""
-        words = _fold(query).split()
+        words = searchable(query).split()
         if not words:
             return list(self.tasks)
         found = self._entries
@@ -26,10 +23,9 @@ class TaskIndex:
 
     @cached_property
     def _entries(self) -> list[tuple[str, Task]]:
-        return [(_fold(f"{task.id} {task.group} {task.prompt}"), task) for task in self.tasks]
+        return [(searchable(f"{task.id} {task.group} {task.prompt}"), task) for task in self.tasks]
 
 
-def _fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("ł", "l")
+def searchable(text: str) -> str:
+    # The checker keeps the accent of the Portuguese word "é", which a search has no use for.
+    return text.lower() if text.isascii() else folded(text).text.replace("é", "e")

@@ -17,7 +17,7 @@ LONGEST: dict[Field, int] = {
     "id": 200,
     "prompt": 200_000,
     "group": 200,
-    "expected": 10_000,
+    "expected": 1000,
     "reply": 2_000_000,
     "finish_reason": 200,
 }
