@@ -14,7 +14,7 @@ from reflectlab.checks.joining import Same, agreed, join_rivals, join_sums
 from reflectlab.checks.mentions import Mention, Passage, Question
 from reflectlab.checks.numbers import find_numbers
 from reflectlab.checks.numerals import same_number
-from reflectlab.checks.preferences import PREFERENCES, Claims
+from reflectlab.checks.preferences import PREFERENCES, Claims, in_main_clause, outside_brackets
 from reflectlab.checks.spec import Kind
 from reflectlab.checks.weekdays import find_weekdays
 
@@ -52,6 +52,11 @@ def _is_given(kind: Kind, question: Question, mention: Mention) -> bool:
 
 def _is_denied(claims: Claims, mention: Mention) -> bool:
     return claims.follows("denied", mention) or bool(claims.precedes("withdrawn", mention))
+
+
+def _is_among(denied: list[Mention], mention: Mention) -> bool:
+    """Whether the value is rejected, here or further on."""
+    return any(m.value == mention.value and m.start >= mention.start for m in denied)
 
 
 def _is_a_reference(claims: Claims, mention: Mention, kind: Kind) -> bool:
@@ -98,13 +103,14 @@ def choose(passage: Passage, kind: Kind, mentions: list[Mention]) -> Mention | N
         return mentions[0]
     same = VALUE_TYPES[kind].same
     claims = Claims(passage, lambda mention: _is_given(kind, passage.question, mention))
-    mentions = claims.after_last("correction", mentions)
-    mentions = join_rivals(
-        passage, join_sums(passage, mentions) if kind == "number" else mentions, same
-    )
+    if kind == "number":
+        mentions = join_sums(passage, mentions)
+    mentions = join_rivals(passage, mentions, same)
     denied = [mention for mention in mentions if _is_denied(claims, mention)]
-    standing = [m for m in mentions if m not in denied and not _is_a_reference(claims, m, kind)]
-    if not standing:
+    standing = [
+        m for m in mentions if not (_is_among(denied, m) or _is_a_reference(claims, m, kind))
+    ]
+    if not standing or (denied and not in_main_clause(claims, outside_brackets(claims, standing))):
         return _nothing_asserted(claims, denied, mentions)
-    favourite = _favourite(claims, standing, same)
+    favourite = _favourite(claims, claims.after_last("correction", standing), same)
     return None if _is_an_echo(claims, favourite) else favourite

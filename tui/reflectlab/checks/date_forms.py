@@ -21,6 +21,8 @@ YEAR_LAST = re.compile(
     rf"(?<![\w.,/])(?P<a>\d\d?)([-/.]) ?(?P<b>\d\d?)\2 ?(?P<year>\d{{4}}|\d\d){_END}"
 )
 NO_YEAR = re.compile(rf"{_START}(?P<a>\d\d?)(?:/|\.(?=\d\d))(?P<b>\d\d?){_END}")
+COMPACT = re.compile(r"^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)\b")
+LONE_YEAR = re.compile(r"(?<![\w.,])(?:1[5-9]|2[01])\d\d(?!\d| d[ani])")
 ISO_NO_YEAR = re.compile(r"--(?P<month>\d\d)-(?P<day>\d\d)\b")
 
 
@@ -54,8 +56,9 @@ def _month(lang: Lang) -> str:
     """Another language's short names need a year after them, lest "3 out of 4" be a date."""
     sure = {*month_numbers(lang, "abbreviated"), *month_numbers("en", "abbreviated")}
     sure.update(name for each in LANGUAGES for name in month_numbers(each, "wide"))
-    unsure = one_of(months().keys() - sure)
-    return rf"(?!<not_a_month>\b)(?P<month>{one_of(sure)}|{unsure}(?=[-./ ]+(?:de )?\d{{4}}))"
+    unsure = rf"{one_of(months().keys() - sure)}(?=[-./ ]+(?:de )?\d{{4}})"
+    roman = rf"|{one_of(set(_ROMAN))}(?=\.?$)" if lang == "pl" else ""
+    return rf"(?!<not_a_month>\b)(?P<month>{one_of(sure)}|{unsure}{roman})"
 
 
 @cache
@@ -66,7 +69,8 @@ def named_forms(lang: Lang) -> tuple[re.Pattern[str], ...]:
     day = rf"(?P<day>{digits}|(?:{tens}(?:[ -]| e ))?{one_of(_day_words())}\b)"
     month = rf"{_month(lang)}(?![a-z])"
     year = (
-        r"(?:\.?(?:,? (?:<date_link> )?|[-/.,])?(?P<year>\d{4}|(?<=[-/.])\d\d|'\d\d)"
+        r"(?:\.?(?:,? (?:<date_link> )?|[-/.,])?"
+        r"(?P<year>\d{4}|(?<=[-/.])\d\d|'\d\d|(?<=[a-z] )\d\d(?=\.?$)|\d{5,9})"
         rf"{_END}(?P<rival_year>{_OR}\d{{4}}(?![-\d]))?)?"
     )
     rival_day = rf"{_OR}{digits}(?![\w:]| (?:de |of )?[a-z]{{3}})"

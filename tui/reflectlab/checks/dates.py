@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from reflectlab.checks import date_forms as forms
 from reflectlab.checks.calendar_words import weekday_names
-from reflectlab.checks.mentions import Mention, Passage, Question, merged
+from reflectlab.checks.mentions import Mention, Passage, Question, apart_from, merged
 from reflectlab.checks.vocabulary import setting
 
 _LEAP_YEAR = 2000
 _CENTURY_PIVOT = 69
+_IMPOSSIBLE = "is not a date in the calendar"
 _MONTH_FIRST = re.compile(r"\bmm[-/.]dd\b(?<![-/.]mm[-/.]dd)", re.IGNORECASE)
 _DAY_FIRST = re.compile(r"\bdd[-/.]mm\b", re.IGNORECASE)
 
@@ -63,13 +64,25 @@ def _mention(match: re.Match[str], passage: Passage) -> Mention:
     readings = _readings(fields, passage.question)
     if len(readings) == 1:
         return Mention(*match.span(), readings.pop())
-    why = "can be read day first or month first" if readings else "is not a date in the calendar"
+    why = "can be read day first or month first" if readings else _IMPOSSIBLE
     return passage.unreadable(*match.span(), why)
+
+
+def _is_a_coincidence(match: re.Match[str], passage: Passage) -> bool:
+    """A number that only happens to touch a month, as in "It is 7. June has 30 days"."""
+    fields = match.groupdict()
+    if fields.get("year") or not fields.get("month"):
+        return False
+    if match.start("day") < match.start("month"):
+        return ". " in match[0] and passage.view.is_capital(match.start("month"))
+    ends_sentence = len(fields["month"]) > len("sept") and ". " in match[0]
+    return ends_sentence or passage.text.startswith(" days", match.end())
 
 
 def _find(passage: Passage, *patterns: re.Pattern[str]) -> list[Mention]:
     """Where two forms overlap, as in "3 May 24, 2027", the longer is kept."""
-    matches = [match for form in patterns for match in form.finditer(passage.text)]
+    every = (match for form in patterns for match in form.finditer(passage.text))
+    matches = [match for match in every if not _is_a_coincidence(match, passage)]
     found: list[Mention] = []
     used: set[int] = set()
     for match in sorted(matches, key=lambda match: -len(match[0])):
@@ -87,7 +100,8 @@ def _sure_dates(passage: Passage) -> list[Mention]:
 def calendar_phrases(passage: Passage) -> list[Mention]:
     """The stretches whose digits belong to a date."""
     months = forms.month_and_year(passage.lang).finditer(passage.text)
-    return _sure_dates(passage) + [Mention(*match.span()) for match in months]
+    padded = re.finditer(r"\b(?:0\d/\d\d|\d\d/0\d)\b", passage.text)
+    return _sure_dates(passage) + [Mention(*match.span()) for match in (*months, *padded)]
 
 
 def _with_weekday(mention: Mention, passage: Passage) -> Mention:
@@ -104,10 +118,23 @@ def _with_weekday(mention: Mention, passage: Passage) -> Mention:
     return replace(mention, remark=f"the {weekday_names('en')[weekday]} beside it was ignored")
 
 
+def _with_year(mention: Mention, years: set[str], passage: Passage) -> Mention:
+    """A year that stands apart, as in "in 2026, on 24 February", still belongs to the date."""
+    if not mention.value or has_year(mention.value) or len(years) != 1:
+        return mention
+    value = _standard(min(years), int(mention.value[2:4]), int(mention.value[5:]))
+    if value is None:
+        return passage.unreadable(mention.start, mention.end, _IMPOSSIBLE)
+    return replace(mention, value=value)
+
+
 def find_dates(passage: Passage) -> list[Mention]:
     short = [
         replace(mention, weak=True)
-        for mention in _find(passage, forms.NO_YEAR)
+        for mention in _find(passage, forms.NO_YEAR, forms.COMPACT)
         if not re.match(r" ?(?:%|[a-z]{2})", passage.after(mention))
     ]
-    return [_with_weekday(mention, passage) for mention in merged(_sure_dates(passage), short)]
+    dates = merged(_sure_dates(passage), short)
+    lone = [Mention(*year.span(), year[0]) for year in forms.LONE_YEAR.finditer(passage.text)]
+    years = {year.value for year in apart_from(dates, lone) if year.value}
+    return [_with_weekday(_with_year(mention, years, passage), passage) for mention in dates]

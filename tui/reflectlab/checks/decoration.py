@@ -20,6 +20,7 @@ _COMMANDS = {
     "ge": "≥",
     "geq": "≥",
     "sqrt": "√",
+    "overline": "‾",
     "pi": "π",
     "frac": "÷",
     "dfrac": "÷",

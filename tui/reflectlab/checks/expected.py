@@ -13,7 +13,7 @@ from reflectlab.checks.choosing import VALUE_TYPES
 from reflectlab.checks.dates import has_year
 from reflectlab.checks.decoration import plain
 from reflectlab.checks.folding import folded
-from reflectlab.checks.grammar import cue, pattern
+from reflectlab.checks.grammar import cue
 from reflectlab.checks.mentions import Mention, Passage, Question
 from reflectlab.checks.numerals import MOST_DIGITS, plain_decimal
 from reflectlab.checks.searching import compile_regex
@@ -101,9 +101,8 @@ def _number(value: str, lang: Lang) -> Expected:
 def _is_qualified(passage: Passage, mention: Mention) -> bool:
     """Whether other words change the value's meaning, as in "not 5" or "after Monday"."""
     before = passage.before(mention)
-    if before and any(cue(c, passage.lang).search(before) for c in ("denied", "bound", "relative")):
-        return True
-    return bool(pattern(r" ?[-+*/^]").match(passage.after(mention)) and passage.text[-1] in "-+*/^")
+    changes = (cue(name, passage.lang).search(before) for name in ("denied", "bound", "relative"))
+    return any(changes) or passage.text.endswith(("+", "*", "/", "^"))
 
 
 def _typed_value(kind: Kind, typed: str, lang: Lang) -> str:
@@ -118,4 +117,7 @@ def _typed_value(kind: Kind, typed: str, lang: Lang) -> str:
         raise _refusal(mentions[0].remark, kind)
     if kind == "date" and not has_year(value):
         raise _refusal(f"{quote} has no year.", kind)
+    if mentions[0].remark:
+        day = describe_date(date.fromisoformat(value))
+        raise _refusal(f"{quote} names the wrong weekday: it is {day}.", kind)
     return value

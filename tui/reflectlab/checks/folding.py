@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from array import array
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 Span = tuple[int, int]
 
@@ -13,12 +15,13 @@ _LOOKALIKES |= dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("\t\r", " "
 _LOOKALIKES |= dict.fromkeys("‘’", "'") | dict.fromkeys("“”„«»", '"')
 _LOOKALIKES |= {power: power for power in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
 _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]+")
+_UNSEEN = "\u200b"
 _ACUTE_IN_A_WORD = re.compile(r"é(?:(?=\w)|(?<=\wé))")
 
 
 class _Folds(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        char = chr(code).lower()[0]
+        char = _UNSEEN if _INVISIBLE.match(chr(code)) else chr(code).lower()[0]
         bare = _INVISIBLE.sub("", unicodedata.normalize("NFKD", char))
         self[code] = _LOOKALIKES.get(char, bare.lower() if len(bare) == 1 else char)
         return self[code]
@@ -44,6 +47,8 @@ class View:
     parent: "View | None" = None
     edits: tuple[tuple[int, int, int, int], ...] = ()
     """Each rewrite's start and end here, then its start and end in the parent."""
+    kept: Sequence[int] = ()
+    """In place of edits, when characters were only dropped: each one's index in the parent."""
 
     def part(self, start: int, end: int) -> "View":
         return View(self.text[start:end], self.source, self, ((0, 0, 0, start),))
@@ -75,6 +80,8 @@ class View:
         return self.spelling(index, index + 1).isupper()
 
     def _origin(self, index: int) -> Span:
+        if self.kept:
+            return self.kept[index], self.kept[index] + 1
         count = bisect_right(self.edits, index, key=lambda edit: edit[0])
         _, end, old_start, old_end = self.edits[count - 1] if count else (0, 0, 0, 0)
         if index < end:
@@ -87,5 +94,9 @@ def folded(source: str) -> View:
     if source.isascii():
         return View(fold(source), source)
     letters = source.replace("e\u0301", "é\u0301").replace("E\u0301", "é\u0301")
-    view = View(letters.translate(_FOLDS), source).rewrite(_INVISIBLE, lambda _: "")
-    return View(_ACUTE_IN_A_WORD.sub("e", view.text), source, view)
+    letters = letters.translate(_FOLDS)
+    text = _ACUTE_IN_A_WORD.sub("e", letters.replace(_UNSEEN, ""))
+    if len(text) == len(source):
+        return View(text, source)
+    kept = array("L", compress(range(len(letters)), map(_UNSEEN.__ne__, letters)))
+    return View(text, source, View(letters, source), kept=kept)

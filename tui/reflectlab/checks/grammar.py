@@ -11,9 +11,11 @@ _FILLERS = r"(?:<filler>,? ){0,4}[(\"'~]?"
 _UNIT = r"(?: ?[%°]| ?[a-z/]+){0,2}"
 _CUES = {
     # Searched for in the text before a value
-    "denied": r"(?:(?:\b<negation> (?:(?:<filler>|<copula>|<asserts>|<negated_verb>) ){0,4}"
-    rf"|\b<rejects> {_FILLERS}|(?:≠|!=) ?)[\"']?|\b<refusal>\b[^,;:.]*)$",
-    "bound": r"(?:\b<bound> |(?<![-=])[<>≤≥] ?)$",
+    "denied": r"(?:\b<negation> (?:<filler> ){0,2}(?:<negated_verb> (?:<that> )?(?:<filler> )?)?"
+    rf"(?:<copula> )?(?:<asserts> )?{_FILLERS}|\b(?:<rejects>|<replaces>) {_FILLERS}|(?:≠|!=) ?"
+    r"|\b<refusal>\b(?:, <whether>)?[^,;:.]*)$",
+    "replaced": r"\b<replaces> $",
+    "bound": r"(?:\b<bound> |(?<![-=])[<>≤≥±] ?)$",
     "relative": rf"\b<relative_to> {_FILLERS}$",
     "asserted": rf"(?:\b(?:<copula>|<asserts>):? |[:→] ?){_FILLERS}$",
     "result": r"[=≈] ?(?:[a-z]{1,3} )?$",
@@ -27,22 +29,24 @@ _CUES = {
     r" (?:<article> )?(?:<correct>|<reviewed>))\b|\? <negation>\b|\? no\b",
     "stands_alone": r"(?: ?[%°]| (?!(?:<copula>|<asserts>)\b)[a-z/]+){0,3}?"
     r"(?:(?P<full_stop>[.!;]|$)|,| ?[(—]| - | <subordinate>\b)",
+    "left_open": r" <open_alternative> ",
     "list_goes_on": r" (?:<alternative>|<conjunction>)\b",
     "endorsed": r" <copula> (?:<article> )?(?:<correct>|<reviewed>)\b",
-    "unfinished": r" ?[+×*÷^] ?\(?\d",
+    "unfinished": r" ?[+×*÷^] ?\(?\d|\+(?! ?\w)",
     "ends_phrase": r"$|[^\w ]| [^a-z]| (?:<alternative>|<clause_link>|<subordinate>|<copula>"
     r"|<preposition>|<range>|<filler>)\b",
     # Matched against all the text between two values
     "operation": rf"{_UNIT}[ )]*(?:[+×*÷^/·]|\b<operator>\b ?|(?<=\d)x)[ (]*|\)?\(",
     "subtraction": rf"{_UNIT}[ )]*-[ (]*",
-    "rivalry": rf"(?:.{{0,24}}\b<alternative>,? (?:[a-z'é]+ ){{0,3}}\(?|{_UNIT} ?± ?|-| ?/ ?"
+    "rivalry": rf"(?:.{{0,40}}\b<alternative>,? (?:[a-z'é]+ ){{0,3}}\(?|{_UNIT} ?± ?|-| ?/ ?"
     rf"|{_UNIT},? (?:<conjunction>|<range>|&) {_FILLERS})",
     "listing": r"[,;]? | ?- ?",
     "restatement": r" (?P<unit>[a-z]{2})[a-z]*(?:, | \()<alternative> (?:<filler> )?",
     # Searched for anywhere
     "correction": r"(?:^|[,.;!?(—-] ?|\b<clause_link> )<corrects>\b",
     "conclusion": r"\b<concludes>\b|→|=>",
-    "aside": r"\b(?!<concludes>)<subordinate>\b(?:(?!\b<concludes>\b)(?:[^,;.]|[,.]\d|, \d{4}))*",
+    "aside": r"\b(?!<concludes>|<elaborates>\b[^,;]*=)<subordinate>\b:?"
+    r"(?:(?!\b(?:<concludes>|<contrast>)\b)(?:[^,;.:]|[,.]\d|, \d{4}))*",
     "clause_end": r"[;.!?] |, (?!\d{4})| <clause_link> ",
     "refusal": r"\b<refusal>\b",
     "planning": r"\b<planning>\b",

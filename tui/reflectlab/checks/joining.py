@@ -29,7 +29,7 @@ def _calculates(passage: Passage, left: Mention, right: Mention) -> bool:
 
 
 def _competes(passage: Passage, left: Mention, right: Mention) -> bool:
-    if left.is_sum or right.is_sum:
+    if left.is_sum or right.is_sum or cue("replaced", passage.lang).search(passage.before(left)):
         return False
     after = passage.after(right)
     if _gap_is("listing", passage, left, right):
@@ -75,8 +75,12 @@ def join_sums(passage: Passage, mentions: list[Mention]) -> list[Mention]:
     ]
 
 
+def _settled(passage: Passage, run: list[Mention], same: Same) -> Mention:
+    open_end = cue("left_open", passage.lang).match(passage.after(run[-1]))
+    if open_end and not run[-1].is_sum:
+        return passage.unreadable(run[0].start, run[-1].end, "is only one of the answers offered")
+    return agreed(run, same) or _group(passage, run, "gives more than one value")
+
+
 def join_rivals(passage: Passage, mentions: list[Mention], same: Same) -> list[Mention]:
-    return [
-        agreed(run, same) or _group(passage, run, "gives more than one value")
-        for run in _runs(passage, mentions, _competes)
-    ]
+    return [_settled(passage, run, same) for run in _runs(passage, mentions, _competes)]

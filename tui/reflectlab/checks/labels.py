@@ -26,12 +26,16 @@ LABEL_END = (
 _ANSWER = rf"<label>{LABEL_END}"
 _SHORT = r"\n[ *]{0,4}(?:<short_label>[*]{0,2}:|####(?!#))"
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
+_MATH_GAP = r"(?:\\text|\\quad|[\\(){}$ ])*+"
+_SPACED_MINUS = re.compile(r"^ *- ")  # In a box it is a sign; elsewhere, a bullet.
 _NEXT_TEXT = re.compile(r"(?:```[a-z]*\n|\\begin\{\w+\*?\}|[\W_])*+")
 
 
 class Label(Struct, frozen=True):
     form: Form
     cover: View
+    ends_reply: bool = False
+    """Set for a short label only, which elsewhere may be a heading or an option."""
 
 
 def _line_from(reply: View, start: int) -> tuple[View, int]:
@@ -62,8 +66,10 @@ def label_form(reply: View, match: re.Match[str]) -> Form | None:
     before = reply.text[max(0, match.start() - 50) : match.start()].rpartition("\n")[2]
     if before[-1:].isalnum() or pattern(r"\b<disowned>[ *_]+$").search(before):
         return None
-    if match["marked"] or match["phrase"]:
-        return "marked" if match["marked"] else "phrase"
+    if match["phrase"] or (match["marked"] and pattern(r"\b<heads_working> $").search(before)):
+        return "phrase"
+    if match["marked"]:
+        return "marked"
     opens_line = len(WORD.findall(before)) <= 2
     if match["heading"] is not None and opens_line and not match[0].rstrip().endswith("."):
         return "marked"
@@ -80,21 +86,27 @@ def _box_end(text: str, start: int) -> int:
     return start
 
 
-def _box(reply: View, match: re.Match[str]) -> View:
-    """What a box holds, together with a box before it that it is listed with."""
-    start = match.end()
+def _box(reply: View, match: re.Match[str]) -> Label | None:
+    """What a box holds, together with a value before it that it is listed with."""
+    before = reply.text, max(0, match.start() - 80), match.start()
+    if pattern(rf"\b(?:<negation>|<rejects>){_MATH_GAP}$").search(*before):
+        return None
     listed = pattern(
-        r"\\boxed\{[^\n]{1,40}\}(?:\\text|\\quad|[\\(){}$, ])*+"
-        r"(?:(?:<alternative>|<conjunction>)(?:\\quad|[\\(){}$ ])*)?$"
-    ).search(reply.text, max(0, match.start() - 80), match.start())
-    return undecorated(reply.part(listed.start() if listed else start, _box_end(reply.text, start)))
+        rf"(?:\\boxed\{{[^\n]{{1,40}}\}}{_MATH_GAP},?{_MATH_GAP}(?:<alternative>|<conjunction>)?"
+        rf"|(?<![\w/.,{{])\d+ <open_alternative>){_MATH_GAP}$"
+    ).search(*before)
+    inside = reply.part(
+        listed.start() if listed else match.end(), _box_end(reply.text, match.end())
+    )
+    return Label("marked", undecorated(inside.rewrite(_SPACED_MINUS, lambda _: "-")))
 
 
 def _label(reply: View, match: re.Match[str]) -> Label | None:
     if match.re is _BOX:
-        return Label("marked", _box(reply, match))
-    if match.string is not reply.text:
-        return Label("short", _line_from(reply, match.end() - 1)[0])
+        return _box(reply, match)
+    if match.re is pattern(_SHORT):
+        line, end = _line_from(reply, match.end() - 1)
+        return Label("short", line, ends_reply=not WORD.search(reply.text, end))
     form = label_form(reply, match)
     return Label(form, covered(reply, match.end())) if form else None
 
@@ -104,7 +116,7 @@ def distinct_backwards(matches: list[re.Match[str]]) -> Iterator[re.Match[str]]:
     seen = set()
     for match in reversed(matches):
         start = match.start()
-        surroundings = match.string[start - 20 if start > 20 else 0 : start + 120]
+        surroundings = match.string[start - 20 : start + 120] if start >= 20 else start
         if surroundings not in seen:
             seen.add(surroundings)
             yield match
@@ -113,6 +125,7 @@ def distinct_backwards(matches: list[re.Match[str]]) -> Iterator[re.Match[str]]:
 def answer_labels(reply: View) -> Iterator[Label]:
     """The last labels of the reply, from the end backwards."""
     matches = [*pattern(_ANSWER).finditer(reply.text), *_BOX.finditer(reply.text)]
+    # A pattern that opens with a newline is found much faster than one that opens with "^".
     matches += pattern(_SHORT).finditer("\n" + reply.text)
     matches.sort(key=re.Match.start)
     candidates = islice(distinct_backwards(matches), 50 * _MOST_LABELS)

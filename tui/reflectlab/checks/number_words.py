@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 
-from reflectlab.checks.grammar import expand, pattern
+from reflectlab.checks.grammar import cue, expand, pattern
 from reflectlab.checks.mentions import Mention, Passage
 from reflectlab.checks.numerals import Unreadable, plain_decimal
 from reflectlab.checks.vocabulary import WORD, one_of, table
@@ -18,7 +18,7 @@ def _phrase(lang: Lang) -> re.Pattern[str]:
     word = rf"(?:{digit}|{one_of(table('scales', lang))})\b"
     part = one_of(table("parts", lang))
     return expand(
-        rf"(?<![\w-])(?<!\bpor )(?P<minus><minus> )?"
+        rf"(?<![\w-])(?<!\bpor )(?P<minus><minus> )?(?P<halved><half_of> )?"
         rf"(?P<whole>{word}(?:(?:[ -]| <conjunction> ){word}){{0,20}})"
         rf"(?: (?P<half><and_a_half>)\b| <point>(?P<decimals>(?: {digit}\b){{1,20}})"
         rf"|[ -](?P<part>{part})\b)?",
@@ -46,6 +46,8 @@ def _whole_number(words: list[str], lang: Lang) -> int:
 
 def _value(match: re.Match[str], lang: Lang) -> Fraction:
     value = Fraction(_whole_number(WORD.findall(match["whole"]), lang))
+    if match["halved"]:
+        value /= 2
     if match["half"]:
         value += Fraction(1, 2)
     if match["decimals"]:
@@ -72,5 +74,7 @@ def spelt_numbers(passage: Passage) -> Iterator[Mention]:
             mention = Mention(*match.span(), plain_decimal(_value(match, lang)), weak=weak)
         except Unreadable as why:
             mention = passage.unreadable(*match.span(), str(why))
-        if not (weak and _is_an_article(passage, mention)):
+        # "The two dates" names things that are known; it does not count them.
+        known = cue("definite", lang).search(passage.before(mention))
+        if not (known or (weak and _is_an_article(passage, mention))):
             yield mention

@@ -4,7 +4,9 @@ import re
 from fractions import Fraction
 from functools import cache
 
+from reflectlab.checks.date_forms import LONE_YEAR
 from reflectlab.checks.dates import calendar_phrases
+from reflectlab.checks.folding import fold
 from reflectlab.checks.grammar import expand, pattern
 from reflectlab.checks.mentions import Mention, Passage, apart_from, merged
 from reflectlab.checks.number_words import spelt_numbers
@@ -14,6 +16,7 @@ from reflectlab.core.languages import LANGUAGES, Lang
 
 _DIGITS = r"(?:[1-9]\d{0,2}(?:[ ']\d{3}(?![\d/]))+|\d+|(?<![\w.])(?=\.\d))(?:[.,]\d+)*"
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_INITIALS = {"m": 10**6, "b": 10**9}
 _NOT_QUANTITIES = (
     r"\b\d{1,2}(?::\d\d){1,2}\b|\b\d{1,2}h\d\d\b|\b<numbered> \d+\b|(?<=[a-z])\^\d"
     r"|\b(?!(?:x|r|usd|eur|pln|brl)\d)[a-z]+\d+|\b[a-z]{2,}-\d+"
@@ -29,12 +32,13 @@ def _scales() -> dict[str, int]:
 @cache
 def _number(lang: Lang) -> re.Pattern[str]:
     return expand(
-        r"(?P<minus>(?<![\w)%-])-(?:r\$? ?)?|(?<!\d )\b<minus> )?(?:r?\$|[€£¥])?"
+        r"(?P<minus>(?<![\w)%-])-(?:r\$? ?)?|(?<== )- |(?<!\d )\b<minus> )?(?:r?\$|[€£¥])?"
         rf"(?:(?P<whole>\d{{1,9}})(?: <conjunction>)? (?=\d{{1,3}}/\d))?(?P<digits>{_DIGITS})"
         rf"(?: ?/ ?(?P<divisor>{_DIGITS}))?"
         r"(?:(?:e| ?[x×*·] ?10\^\(?)(?P<exponent>[-+]?\d+)| ?[x×*·] ?10(?P<raised>⁻?[⁰¹²³⁴-⁹]+))?"
         rf"(?P<half> <and_a_half>\b)?(?: ?(?P<scale>{one_of(_scales())})\b(?<! k))?"
-        r"(?P<ordinal>(?:st|nd|rd|th|[ºª])\b)?(?P<symbol> ?[π√]|[⁰¹²³⁴-⁹]|:\d+)?",
+        r"(?P<initial>[mb]\b)?(?P<ordinal>(?:st|nd|rd|th|[ºª])\b)?"
+        r"(?P<symbol> ?[π√]|\.?‾|[⁰¹²³⁴-⁹]|:\d+)?",
         lang,
     )
 
@@ -55,8 +59,11 @@ def _value(match: re.Match[str], lang: Lang) -> Fraction:
 
 
 def _mention(match: re.Match[str], passage: Passage) -> Mention:
+    # "5M" is five million, and "5m" five metres.
+    in_capitals = match["initial"] and passage.view.is_capital(match.start("initial"))
+    scale = _INITIALS[match["initial"]] if in_capitals else 1
     try:
-        value = plain_decimal(_value(match, passage.question.lang))
+        value = plain_decimal(scale * _value(match, passage.question.lang))
     except Unreadable as why:
         return passage.unreadable(*match.span(), str(why))
     return Mention(*match.span(), value, weak=bool(match["ordinal"]))
@@ -65,6 +72,9 @@ def _mention(match: re.Match[str], passage: Passage) -> Mention:
 def find_numbers(passage: Passage) -> list[Mention]:
     """The quantities, leaving out the digits of dates, times and names."""
     text = passage.text
+    years = [Mention(*year.span(), year[0]) for year in LONE_YEAR.finditer(text)]
+    if years and pattern(r"\b<asks_for_a_year>\b").search(fold(passage.question.prompt)):
+        return years
     others = [Mention(*m.span()) for m in pattern(_NOT_QUANTITIES, passage.lang).finditer(text)]
     if _MAY_HOLD_A_DATE.search(text):
         others += calendar_phrases(passage)

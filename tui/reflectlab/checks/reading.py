@@ -22,17 +22,13 @@ class Reading(Struct, frozen=True):
     """All the text under the label, since a title such as "To Be or Not" defeats the grammar."""
 
 
-def _reading(passage: Passage, mention: Mention, unlabelled: bool) -> Reading:
-    span = passage.view.locate(mention.start, mention.end)
-    return Reading(None if mention.denied else mention.value, mention.remark, span, unlabelled)
+def _reading(passage: Passage, mention: Mention, kind: Kind, unlabelled: bool = False) -> Reading:
+    def placed(each: Mention, literal: Reading | None = None) -> Reading:
+        span = passage.view.locate(each.start, each.end)
+        return Reading(None if each.denied else each.value, each.remark, span, unlabelled, literal)
 
-
-def _read(passage: Passage, mention: Mention, kind: Kind, unlabelled: bool = False) -> Reading:
-    found = _reading(passage, mention, unlabelled)
-    if kind != "text" or not (whole := whole_text(passage)):
-        return found
-    literal = _reading(passage, whole, unlabelled)
-    return Reading(found.value, found.remark, found.span, unlabelled, literal)
+    whole = whole_text(passage) if kind == "text" else None
+    return placed(mention, placed(whole) if whole else None)
 
 
 def _introduces(label: Label, passage: Passage, first: Mention) -> bool:
@@ -41,8 +37,10 @@ def _introduces(label: Label, passage: Passage, first: Mention) -> bool:
         return True
     lead_in, rest = passage.text[: first.start], passage.text[first.end :]
     if label.form == "short":
-        return len(lead_in) < 3 and bool(pattern(r"(?: ?[^\W\d]+)?\W*").fullmatch(rest))
-    opening = r"\W*(?:that|<negation>|either|between|<bound>)\b|[^a-z]*$"
+        unit = r"(?: ?[^\W\d]+)?" if label.ends_reply else ""
+        sure = label.ends_reply or not first.weak
+        return sure and len(lead_in) < 3 and bool(pattern(rf"{unit}\W*").fullmatch(rest))
+    opening = r"\W*(?:<that>|<negation>|<opens_a_pair>|<bound>)\b|[^a-z]*$"
     return bool(
         cue("leading", passage.lang).fullmatch(lead_in)
         or pattern(opening, passage.lang).match(lead_in)
@@ -50,13 +48,11 @@ def _introduces(label: Label, passage: Passage, first: Mention) -> bool:
 
 
 def _text_under(label: Label, passage: Passage) -> Mention | None:
-    remark = pattern(r"(?:<negation> )?(?:<correct>|<incorrect>|<placeholder>)\b|based on")
+    # "The answer is correct" comments on an answer, and gives none.
+    remark = pattern(r"(?:<negation> )?(?:<correct>|<incorrect>|<subordinate>)\b", passage.lang)
     if label.form != "marked" and remark.match(passage.text):
         return None
-    is_heading = label.form == "short" and not label.cover.source.rstrip().endswith(
-        label.cover.source[slice(*label.cover.locate(0, len(passage.text)))].strip()
-    )
-    return None if is_heading else choose_text(passage)
+    return None if label.form == "short" and not label.ends_reply else choose_text(passage)
 
 
 def _under(label: Label, passage: Passage, kind: Kind) -> Mention | None:
@@ -77,7 +73,7 @@ def _labelled(reply: View, kind: Kind, question: Question) -> Reading | None:
         passage = Passage(label.cover, question)
         if not (mention := _under(label, passage, kind)):
             continue
-        reading = _read(passage, mention, kind)
+        reading = _reading(passage, mention, kind)
         if not (mention.denied and label.form == "phrase"):
             return denials.get(mention.value, reading)
         denials.setdefault(mention.value, reading)
@@ -93,15 +89,15 @@ def _unlabelled(reply: View, kind: Kind, question: Question) -> Reading | None:
         mention = choose_text(passage)
     else:
         mention = choose(passage, kind, VALUE_TYPES[kind].find(passage))
-    return _read(passage, mention, kind, unlabelled=True) if mention else None
+    return _reading(passage, mention, kind, unlabelled=True) if mention else None
 
 
 def read_answer(reply: str, kind: Kind, question: Question, *, strict: bool = False) -> Reading:
     view = folded(reply)
     if reading := _labelled(view, kind, question):
         return reading
-    noun = "answer" if kind == "text" else kind
+    sought = "an answer" if kind == "text" else f"a {kind}"
     if strict:
-        return Reading(None, f"No label is followed by a {kind}, and strict reading needs one.")
-    nothing = Reading(None, f"Neither a label nor the closing sentence gives any {noun}.")
+        return Reading(None, f"No label is followed by {sought}, and strict reading needs one.")
+    nothing = Reading(None, f"Neither a label nor the closing sentence gives {sought}.")
     return _unlabelled(view, kind, question) or nothing

@@ -4,19 +4,21 @@ import re
 
 from msgspec import Struct
 
-from reflectlab.checks.folding import Span, folded
+from reflectlab.checks.folding import Span, View, folded
 from reflectlab.checks.grammar import pattern
 
 # Only a line's two ends are looked at, so the cost does not grow with its length.
-_EDGE = 80
+_EDGE = 400
+_HEAD = 40
 _STEP = (
     r"[\s#>*_•-]{0,12}(?:"
     r"<step> ?#?(?P<named>\d{1,4})(?![\w]|[.,]\d)(?=[*_]{0,2}(?: ?[-:.)—(\[]|\s*$)|[*_]{2} )"
     r"|\(?(?P<listed>\d{1,3})(?=[*_]{0,2}[.)](?:[*_]{0,2}(?:\s|$)|\*\*)))"
     r"(?:[*_]{1,2}(?=[-:.)\s]|$))?(?: ?[:.)—]| ?-(?!\d))?(?:[*_]{1,2}(?=\s|$))?\s*"
 )
+_REST_OF_A_DATE = re.compile(r"(?<=\. )(?:\d\d?\.|[^\W\dA-Z]{3,12}) \d{4}\b")
 _MARK = r"(?:(?P<fails><fails>)|<holds>)"
-_TAG = rf"[*_`]{{0,3}}[\[(][*_` ✓✗]{{0,4}}{_MARK}[*_` .!]{{0,4}}[\])][*_`]{{0,3}}"
+_TAG = rf"(?P<tag>[*`]{{0,3}}[\[(][*_` ✓✗]{{0,4}}{_MARK}[*_` .!]{{0,4}}[\])][*`]{{0,3}})"
 _BARE = rf"(?:(?<=[-:—→.] )|(?<=—)|^)\s*(?P<tag>[*_`]{{0,3}}{_MARK}[.!]?[*_`]{{0,3}})[.!\s✓✗✅❌]*$"
 _CHOICE = r"[\"' ,]*(?:/|\||<alternative>|<conjunction>)?[\"' ]*"
 
@@ -33,10 +35,13 @@ class StepTag(Struct, frozen=True):
 
 
 def step_start(line: str) -> StepStart | None:
-    view = folded(line[:_EDGE])
+    view = folded(line[:_HEAD])
     if not (match := pattern(_STEP).match(view.text)):
         return None
-    return StepStart(int(match["named"] or match["listed"]), view.locate(*match.span())[1])
+    end = view.locate(*match.span())[1]
+    if match["listed"] and _REST_OF_A_DATE.match(line, end):
+        return None
+    return StepStart(int(match["named"] or match["listed"]), end)
 
 
 def _is_echoed(tags: list[re.Match[str]]) -> bool:
@@ -50,28 +55,18 @@ def _is_echoed(tags: list[re.Match[str]]) -> bool:
     )
 
 
-def _closing_tag(line: str, finished: bool) -> StepTag | None:
-    offset = max(0, len(line) - _EDGE)
-    view = folded(line[offset:])
-    if tags := list(pattern(_TAG).finditer(view.text)):
-        match = None if _is_echoed(tags) else tags[-1]
-    else:
-        match = pattern(_BARE).search(view.text) if finished else None
-    if not match:
-        return None
-    start, end = view.locate(*match.span("tag" if "tag" in match.groupdict() else 0))
+def _tag(view: View, match: re.Match[str], offset: int = 0) -> StepTag:
+    start, end = view.locate(*match.span("tag"))
     return StepTag(not match["fails"], (offset + start, offset + end))
-
-
-def _opening_tag(line: str) -> StepTag | None:
-    view = folded(line[: 2 * _EDGE])
-    step = pattern(_STEP).match(view.text)
-    tags = list(pattern(_TAG).finditer(view.text, step.end() if step else 0))
-    if not tags or _is_echoed(tags[:1]) or _is_echoed(tags[:2]):
-        return None
-    return StepTag(not tags[0]["fails"], view.locate(*tags[0].span()))
 
 
 def step_tag(line: str, finished: bool) -> StepTag | None:
     """A tag with no brackets counts only in a finished line, where no more words can follow it."""
-    return _closing_tag(line, finished) or _opening_tag(line)
+    offset = max(0, len(line) - _EDGE)
+    end = folded(line[offset:])
+    edges = [(end, offset), (folded(line[:_EDGE]), 0)] if offset else [(end, 0)]
+    for view, start in edges:
+        if tags := list(pattern(_TAG).finditer(view.text)):
+            return None if _is_echoed(tags) else _tag(view, tags[-1], start)
+    bare = pattern(_BARE).search(end.text, max(0, len(end.text) - _HEAD)) if finished else None
+    return _tag(end, bare, offset) if bare else None

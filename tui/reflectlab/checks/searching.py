@@ -3,8 +3,8 @@
 import math
 import re
 import unicodedata
-from bisect import bisect_left
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from reflectlab.checks.folding import Span, folded
@@ -79,16 +79,16 @@ def find_match(reply: str, source: str) -> Span | None:
     """Where the regex first matches. Raises TimeoutError when that takes too long to tell."""
     composed = unicodedata.normalize("NFC", reply)
     match = compile_regex(source).search(composed, timeout=MATCH_SECONDS)
-    if not match or composed == reply:
-        return match.span() if match else None
-    return _decomposed_offset(reply, composed, match.start()), _decomposed_offset(
-        reply, composed, match.end()
-    )
+    if not match:
+        return None
+    start, end = (_decomposed_offset(reply, composed, offset) for offset in match.span())
+    return start, end
 
 
 def _decomposed_offset(reply: str, composed: str, offset: int) -> int:
-    def size(text: str) -> int:
-        return len(unicodedata.normalize("NFD", text))
-
-    wanted = size(composed[:offset])
-    return bisect_left(range(len(reply)), wanted, key=lambda end: size(reply[:end]))
+    """The place in the reply of an offset into its composed form."""
+    if composed == reply:
+        return offset
+    wanted = len(unicodedata.normalize("NFD", composed[:offset]))
+    sizes = accumulate((len(unicodedata.normalize("NFD", char)) for char in reply), initial=0)
+    return next(place for place, size in enumerate(sizes) if size >= wanted)

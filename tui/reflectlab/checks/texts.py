@@ -52,13 +52,27 @@ def _repeats_question(passage: Passage, words: str) -> bool:
 
 def _asserted_part(passage: Passage, start: int, end: int) -> Span:
     """Of "the capital is Paris" or "Paris is the capital", the side that is not the question's."""
-    text = passage.text
-    verb = pattern(r"(?<!\w)<copula>:? (?:called |named )?", passage.lang).search(text, start, end)
-    if verb and _repeats_question(passage, text[start : verb.start()]):
+    text, lang = passage.text, passage.lang
+    verb = pattern(r"(?<!\w)<copula>:? (?:<naming> )?", lang).search(text, start, end)
+    if not verb:
+        return start, _before_echo(passage, start, end)
+    subject, rest = text[start : verb.start()], text[verb.end() : end]
+    if _repeats_question(passage, subject):
         return verb.end(), end
-    if verb and _repeats_question(passage, text[verb.end() : end]):
+    if _repeats_question(passage, rest):
         return start, verb.start()
-    return start, end
+    describes = pattern(r"<article> (?:[\w']+ ){1,3}", lang).fullmatch(subject)
+    return (verb.end(), end) if describes else (start, end)
+
+
+def _before_echo(passage: Passage, start: int, end: int) -> int:
+    """Where "Jane Austen wrote Emma" begins to quote the question's "wrote Emma"."""
+    prompt = fold(passage.question.prompt)
+    words = list(WORD.finditer(passage.text, start, end))
+    for word in words[1:-1]:
+        if passage.text[word.start() : words[-1].end()] in prompt:
+            return end if passage.view.is_capital(word.start()) else word.start()
+    return end
 
 
 def _bold_part(passage: Passage, start: int, end: int) -> Span:
@@ -80,6 +94,10 @@ def choose_text(passage: Passage) -> Mention | None:
     start, end = sentence_spans(passage.view)[0]
     if cue("refusal", lang).search(text, start, end):
         return passage.unreadable(start, end, "declines to answer")
+    if pattern(r" <alternative>\b", lang).match(text, end):
+        return passage.unreadable(start, len(text), "gives more than one value")
+    if reply := pattern("<yes_or_no>(?=,)", lang).match(text):
+        return _mention(passage, *reply.span())
     explanation = r" \((?!<alternative>)| - | ?—|, (?:<subordinate>|<negation>)\b| because\b"
     if aside := pattern(explanation, lang).search(text, start + 1, end):
         end = aside.start()

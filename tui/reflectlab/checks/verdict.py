@@ -15,18 +15,19 @@ from reflectlab.core.outcomes import Verdict
 
 _MOST_LABELS = 200
 _JUDGEMENT = (
-    r"\b(?P<negated><negation> (?:(?:<copula>|<fully>|<pronoun>) ){0,3})?"
+    r"\b(?P<negated><negation>[ _-]"
+    r"(?:(?:<copula>|<fully>|<pronoun>|<negated_verb>|<article>) ){0,5})?"
     r"(?:(?P<incorrect><incorrect>)|<correct>)\b"
 )
-_NAMES_A_THING = r" (?:<reviewed>|one|day|value|number|weekday) (?:<label_verb>|was)\b"
-_EITHER = (
-    rf"\W*(?:<alternative>|<conjunction>|nor|nem|ani|[/|,])\W*(?:<verdict_label>\W*)?{_JUDGEMENT}"
-)
+_NAMES_A_THING = r" (?:<reviewed>|one|day|value|number|weekday)(?::| (?:<label_verb>|was)\b)| é\b"
+_BETWEEN_SIDES = r"\W*(?:(?:<alternative>|<conjunction>|<negation>|<yes_or_no>)\W+)?"
+_IN_DOUBT = r"\b(?:<partly>|<refusal>|<step>|<nothing>)\b"
 _SUBJECT = (
     r"(?:(?:<concludes>|<reviewed_qualifier>),? ){0,4}<reviewed> (?:<reviewed_qualifier> ){0,2}"
     r"(?:<copula> )?(?:(?:<fully>|<concludes>|indeed) )?"
 )
-_OF_A_STEP = r"\b<step> \d+\W{0,4}$"
+_PROSE_LEAD_IN = rf"\W*(?:<that> )?(?:{_SUBJECT}|<pronoun> <copula> )?(?:<filler> )?"
+_NOT_THE_VERDICT = r"\b<step> \d+\W{0,4}$|\b<supposing>\b[^.!?\]]*$|\b(?:this|that) $"
 
 
 class VerdictReading(Struct, frozen=True):
@@ -49,16 +50,23 @@ def _judgements(text: str) -> list[re.Match[str]]:
     return [match for match in matches if not pattern(_NAMES_A_THING).match(text, match.end())]
 
 
-def _under_label(cover: View) -> VerdictReading | None:
+def _is_two_sided(text: str, first: re.Match[str], second: re.Match[str]) -> bool:
+    adjacent = pattern(_BETWEEN_SIDES).fullmatch(text, first.end(), second.start())
+    offers_a_value = re.match(r":? (?:\w+ )?\d|:", text[second.end() :])
+    return bool(adjacent) and not offers_a_value and _verdict(first) is not _verdict(second)
+
+
+def _under_label(cover: View, in_prose: bool) -> VerdictReading | None:
     """None when the label is followed by no judgement at all."""
     text = cover.text
     if not (judgements := _judgements(text)):
         return None
     first = judgements[0]
     lead_in = text[: first.start()]
-    other = pattern(_EITHER).match(text, first.end())
-    two_sided = other and _verdict(other) is not _verdict(first) and _judgements(text)[1:]
-    if two_sided or pattern(r"\b(?:<partly>|<refusal>|<step>)\b").search(lead_in):
+    if in_prose and not pattern(_PROSE_LEAD_IN).fullmatch(lead_in):
+        return None
+    two_sided = len(judgements) > 1 and _is_two_sided(text, first, judgements[1])
+    if two_sided or pattern(_IN_DOUBT).search(text, 0, first.start() + len(first["negated"] or "")):
         return VerdictReading()
     if re.search(r"\w", lead_in) and len({_verdict(match) for match in judgements}) > 1:
         return _of_the_answer(cover, judgements)
@@ -75,11 +83,11 @@ def _labelled(review: View) -> VerdictReading | None:
     labels = list(pattern(f"<verdict_label>{LABEL_END}").finditer(review.text))
     for label in islice(distinct_backwards(labels), _MOST_LABELS):
         before = review.text[max(0, label.start() - 80) : label.start()].rpartition("\n")[2]
-        if not label_form(review, label) or pattern(_OF_A_STEP).search(before):
+        if not label_form(review, label) or pattern(_NOT_THE_VERDICT).search(before):
             continue
         if pattern(r"<verdict_label>.*(?:\b<alternative>\b|[/|])\W*$").search(before):
             return VerdictReading()
-        if reading := _under_label(covered(review, label.end())):
+        if reading := _under_label(covered(review, label.end()), bool(label["phrase"])):
             return reading
     return None
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from reflectlab.checks.calendar_words import weekday_names, weekday_numbers
 from reflectlab.checks.date_forms import weekdays
-from reflectlab.checks.grammar import cue
+from reflectlab.checks.grammar import cue, pattern
 from reflectlab.checks.mentions import Mention, Passage
 from reflectlab.checks.vocabulary import one_of
 from reflectlab.core.languages import LANGUAGES
@@ -26,7 +26,10 @@ def _name() -> re.Pattern[str]:
 
 def _is_meant_as_a_weekday(passage: Passage, mention: Mention) -> bool:
     """Short names are also other words: "sat", "ter", and "segunda" in "segunda semana"."""
-    if not cue("ends_phrase", passage.lang).match(passage.after(mention)):
+    after = passage.after(mention)
+    if pattern(" <after_an_ordinal>").match(after) or not cue("ends_phrase", passage.lang).match(
+        after
+    ):
         return False
     if mention.end - mention.start > _LONGEST_ABBREVIATION or mention.start == 0:
         return True

@@ -1,0 +1,81 @@
+"""Grade two public sets of model replies, and compare the results with the published ones.
+
+    python tests/bench/public_data.py DATA
+
+DATA holds `gsm8k/example_model_solutions*.jsonl` from openai/grade-school-math, and
+`bbh/codex_cot_date_understanding.json` from suzgunmirac/BIG-Bench-Hard. Neither ships here.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+BBH_PUBLISHED_SCORE = 218
+
+
+def row(name, prompt, kind, expected, reply):
+    check = {"kind": kind, "expected": expected}
+    return {"id": name, "prompt": prompt, "lang": "en", "check": check, "reply": reply}
+
+
+def gsm8k_rows(path):
+    """Each reply that has an answer line, with its published label."""
+    for number, line in enumerate(path.read_text("utf-8").splitlines()):
+        task = json.loads(line)
+        question, key = task.pop("question"), task.pop("ground_truth").rpartition("A: ")[2]
+        for model, reply in task.items():
+            if "\nA:" in "\n" + reply["solution"]:
+                name = f"gsm8k-{number}-{model}"
+                yield row(name, question, "number", key, reply["solution"]), reply["is_correct"]
+
+
+def bbh_rows(path):
+    for number, reply in enumerate(json.loads(path.read_text("utf-8"))["outputs"]):
+        question = reply["input"].rpartition("\nQ: ")[2].rpartition("\nA: ")[0]
+        yield row(f"bbh-{number}", question, "choice", reply["target"], reply["prediction"])
+
+
+def right_ids(rows):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "replies.jsonl"
+        path.write_text("".join(json.dumps(each) + "\n" for each in rows), "utf-8")
+        command = [sys.executable, "-m", "reflectlab", "grade", str(path)]
+        output = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True)
+    results = [json.loads(line) for line in output.stdout.splitlines()]
+    if len(results) != len(rows):
+        sys.exit(f"{len(rows)} replies went in, but {len(results)} results came out.")
+    return {result["id"] for result in results if result["outcome"] == "right"}
+
+
+def gsm8k_agrees(path):
+    labelled = list(gsm8k_rows(path))
+    right = right_ids([each for each, _ in labelled])
+    disputed = [each["id"] for each, label in labelled if (each["id"] in right) != label]
+    print(f"GSM8K: {len(labelled) - len(disputed)} of {len(labelled)} labels agree", *disputed)
+    return not disputed
+
+
+def bbh_agrees(path):
+    rows = list(bbh_rows(path))
+    score = len(right_ids(rows))
+    print(f"BBH: {score} of {len(rows)} right; published: {BBH_PUBLISHED_SCORE}")
+    return score == BBH_PUBLISHED_SCORE
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("data", type=Path, help="the folder that holds gsm8k/ and bbh/")
+    data = parser.parse_args().data
+    gsm8k = next(data.glob("gsm8k/example_model_solutions*.jsonl"), None)
+    bbh = data / "bbh" / "codex_cot_date_understanding.json"
+    if gsm8k is None or not bbh.is_file():
+        parser.error(f"{data} lacks the files that this script's docstring names")
+    agreements = [gsm8k_agrees(gsm8k), bbh_agrees(bbh)]
+    return 0 if all(agreements) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
