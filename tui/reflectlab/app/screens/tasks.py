@@ -74,6 +74,7 @@ class TasksScreen(Screen[None]):
         if action in ("edit", "duplicate", "delete", "run", "open"):
             return self.browser.rows.current is not None
         available = {
+            "new": self._notice.trouble is None,
             "undo": bool(self._removed or self._deleting),
             "search": self.browser.display,
             "show_all": self.browser.display,

@@ -68,6 +68,14 @@ class Lines(TextArea):
 class Choice(Select[Value]):
     """A compact menu that always has a value."""
 
+    DEFAULT_CSS = """
+    Choice:focus Static#label { text-style: reverse; }
+    Choice.-expanded > SelectOverlay.-textual-compact {
+        border: round $primary !important;
+        & > .option-list--option-highlighted { text-style: bold reverse; }
+    }
+    """
+
     def __init__(self, options: Iterable[tuple[str, Value]], value: Value, *, id: str) -> None:
         super().__init__(options, value=value, allow_blank=False, compact=True, id=id)
         self._initial = value

@@ -21,7 +21,7 @@ _WELCOME = Content.assemble(
 class TaskNotice(Vertical):
     def __init__(self) -> None:
         super().__init__()
-        self.recoverable = False
+        self.trouble: UserError | None = None
         self.border_title = "Your tasks"
         self._text = Static(_WELCOME, id="notice")
         self._new = Button("Write a task (n)", action="screen.new", compact=True, id="new")
@@ -33,8 +33,12 @@ class TaskNotice(Vertical):
     def compose(self) -> ComposeResult:
         yield VerticalGroup(self._text, HorizontalGroup(self._new, self._recover))
 
+    @property
+    def recoverable(self) -> bool:
+        return isinstance(self.trouble, DamagedStoreError) and self.trouble.recoverable
+
     def show(self, trouble: UserError | None) -> None:
-        self.recoverable = isinstance(trouble, DamagedStoreError) and trouble.recoverable
+        self.trouble = trouble
         self._new.display, self._recover.display = trouble is None, self.recoverable
         self._text.update(_WELCOME if trouble is None else _explain(trouble))
 

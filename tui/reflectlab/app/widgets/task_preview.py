@@ -36,12 +36,12 @@ class TaskPreview(VerticalScroll):
 
 
 def _in_full(task: Task) -> Content:
-    about = [task.check.kind, LANGUAGES[task.lang], one_line(task.group)]
+    about = [f"{task.check.kind} check", LANGUAGES[task.lang], one_line(task.group)]
     hidden = len(task.prompt) - _LONGEST_SHOWN
     return Content.assemble(
         hint("Expected  "),
         (one_line(str(task.check.expected)), "bold"),
-        hint(f"   {' · '.join(filter(None, about))}\n\n"),
+        hint(f"\n{' · '.join(filter(None, about))}\n\n"),
         harmless(task.prompt[:_LONGEST_SHOWN]),
         hint(f"\n… and {count(hidden, 'more character')}; e opens it all." if hidden > 0 else ""),
     )
