@@ -1,0 +1,67 @@
+"""Getting the built-in models of a headless run, with the user's consent."""
+
+import asyncio
+import sys
+
+from reflectlab.cli.output import say
+from reflectlab.core.errors import UserError
+from reflectlab.core.settings import BUILT_IN, Settings, is_built_in
+from reflectlab.models.builtin.catalogue import Source, engine_version, locate, no_engine, size_text
+from reflectlab.models.builtin.download import (
+    download,
+    download_size,
+    percent,
+    progress_text,
+    question,
+)
+from reflectlab.models.builtin.messages import Fetched
+
+
+def fetch_built_in(settings: Settings, yes: bool) -> None:
+    models = [own.model or "" for own in settings.roles.values() if is_built_in(own.model)]
+    if models and engine_version() is None:
+        raise UserError(no_engine())
+    for source in [locate(model.removeprefix(BUILT_IN)) for model in models]:
+        if source.missing:
+            if not yes:
+                _ask(source)
+            _download(source)
+
+
+def _ask(source: Source) -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        size = f" ({size_text(source.offer.download)})" if source.offer else ""
+        raise UserError(f"{source.name} is not downloaded yet. Add --yes to download it{size}.")
+    say(question(source, asyncio.run(download_size(source))))
+    print("Download it? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise UserError("Nothing was downloaded. Choose another --model, or give a --base-url.")
+
+
+def _download(source: Source) -> None:
+    say(f"Downloading {source.name}. Ctrl+C stops it, and the same command resumes.")
+    meter = _Meter()
+    try:
+        asyncio.run(download(source, meter.show))
+    finally:
+        meter.close()
+
+
+class _Meter:
+    """One line that is redrawn on a terminal, and a line for each tenth in a log."""
+
+    def __init__(self) -> None:
+        self._redraws = sys.stderr.isatty()
+        self._tenth: int | None = None
+
+    def show(self, fetched: Fetched) -> None:
+        tenth = percent(fetched) // 10
+        if self._redraws:
+            print(f"\r{progress_text(fetched):<28}", end="", file=sys.stderr, flush=True)
+        elif tenth != self._tenth:
+            say(progress_text(fetched))
+        self._tenth = tenth
+
+    def close(self) -> None:
+        if self._redraws and self._tenth is not None:
+            say("")

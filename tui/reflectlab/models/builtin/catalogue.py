@@ -1,0 +1,171 @@
+"""The models on offer, what a name after `local:` stands for, and what is on disk."""
+
+import json
+import platform
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.paths import data_dir
+from reflectlab.core.text import one_line
+
+WEIGHTS = "model*.safetensors"
+WEIGHTS_INDEX = "model.safetensors.index.json"
+REQUIRED_FILES = ("config.json", "tokenizer.json", WEIGHTS)
+_HUB_NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A model on the short list. Sizes are in bytes."""
+
+    repo: str
+    download: int
+    memory: int
+    first_memory: int
+    """The peak of the first start, which quantises the weights."""
+    summary: str
+    about: str
+
+
+OFFERS = {
+    "SmolLM2-360M": Offer(
+        "HuggingFaceTB/SmolLM2-360M-Instruct",
+        726_000_000,
+        1_300_000_000,
+        1_500_000_000,
+        "quick",
+        "Quick on any laptop. English only and often wrong, so there is plenty to check.",
+    ),
+    "SmolLM2-1.7B": Offer(
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+        3_425_000_000,
+        2_500_000_000,
+        7_000_000_000,
+        "better English",
+        "Slower, with better answers and reviews. English only.",
+    ),
+    "Qwen3-1.7B": Offer(
+        "Qwen/Qwen3-1.7B",
+        4_075_000_000,
+        2_500_000_000,
+        8_000_000_000,
+        "Polish, Portuguese, tools",
+        "Recommended for Polish, Portuguese and tools. Its figures are estimates.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a model's files are or will be. The user's own folder has no `repo`."""
+
+    name: str
+    folder: Path
+    repo: str | None = None
+    offer: Offer | None = None
+
+    @property
+    def missing(self) -> list[str]:
+        try:
+            needed = [*REQUIRED_FILES, *_shards(self.folder)]
+            present = [path for path in self.folder.iterdir() if path.is_file()]
+        except OSError:
+            return list(REQUIRED_FILES)
+        return [name for name in needed if not any(path.match(name) for path in present)]
+
+    @property
+    def partial_folder(self) -> Path:
+        return self.folder.with_name(f"{self.folder.name}+partial")
+
+    @property
+    def fetched(self) -> int:
+        """The bytes that an unfinished download has kept."""
+        with suppress(OSError):
+            return sum(path.stat().st_size for path in self.partial_folder.iterdir())
+        return 0
+
+
+def _shards(folder: Path) -> list[str]:
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        index = json.loads((folder / WEIGHTS_INDEX).read_text(encoding="utf-8"))
+        return sorted({str(name) for name in index["weight_map"].values() if name})
+    return []
+
+
+def models_dir() -> Path:
+    return data_dir().absolute() / "models"
+
+
+def locate(name: str) -> Source:
+    """A short name wins over a folder, and a folder over a hub name. Raises UserError."""
+    for short, offer in OFFERS.items():
+        if name.casefold() in (short.casefold(), offer.repo.casefold()):
+            return Source(short, _download_folder(offer.repo), offer.repo, offer)
+    with suppress(OSError, RuntimeError, ValueError):
+        if name and (folder := Path(name).expanduser()).is_dir():
+            return _own_folder(folder.resolve())
+    if _HUB_NAME.fullmatch(name):
+        return Source(name, _download_folder(name), name)
+    raise UserError(
+        f"There is no built-in model or folder “{one_line(name)}”. After local: give one of "
+        f"{', '.join(OFFERS)}, a Hugging Face name such as OWNER/MODEL, or a model's folder."
+    )
+
+
+def _download_folder(repo: str) -> Path:
+    return models_dir() / repo.lower().replace("/", "--")
+
+
+def _own_folder(folder: Path) -> Source:
+    source = Source(folder.name, folder)
+    if missing := source.missing:
+        raise UserError(
+            f"The folder {folder} holds no whole model: it lacks {one_line(', '.join(missing))}. "
+            "Name a folder with a Hugging Face chat model in the safetensors format."
+        )
+    return source
+
+
+def is_ready(name: str) -> bool:
+    """Whether the model could be started now, with no network."""
+    try:
+        return not locate(name).missing and engine_version() is not None
+    except UserError:
+        return False
+
+
+def downloaded() -> list[str]:
+    return [name for name in OFFERS if is_ready(name)]
+
+
+def engine_version() -> str | None:
+    from importlib import metadata
+
+    try:
+        return metadata.version("mistralrs")
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def no_engine() -> str:
+    return (
+        f"The built-in engine, mistralrs, is not installed on this {platform.system()} "
+        f"{platform.machine()} Python. It has wheels only for Linux (x86-64, ARM64), Apple "
+        "silicon and x86-64 Windows. Use Ollama, LM Studio or llama.cpp instead: start one, "
+        "and reflectlab finds it."
+    )
+
+
+def describe_engine() -> str:
+    if (version := engine_version()) is None:
+        return no_engine()
+    repos = [folder.name.replace("--", "/", 1) for folder in sorted(models_dir().glob("*--*"))]
+    names = ", ".join(locate(repo).name for repo in repos if is_ready(repo))
+    return f"mistralrs {version}; {names or 'no model'} downloaded in {models_dir()}"
+
+
+def size_text(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 999_500_000 else f"{size / 1e6:.0f} MB"

@@ -1,0 +1,67 @@
+"""Downloading a model. Cancel the call to stop, and call again to resume."""
+
+import time
+from collections.abc import Callable
+
+from reflectlab.core.errors import UserError
+from reflectlab.models.builtin.catalogue import Source, models_dir, size_text
+from reflectlab.models.builtin.child import Child, ChildEnded
+from reflectlab.models.builtin.messages import Failed, Fetch, Fetched
+
+_HUB_SECRETS = ("HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN")
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+async def download_size(source: Source) -> int:
+    """Only a model that is not on the short list needs the hub to be asked."""
+    if source.offer:
+        return source.offer.download
+    seen: list[Fetched] = []
+    await _fetch(Fetch(source.name, measure_only=True), seen.append)
+    return seen[0].total
+
+
+async def download(source: Source, report: Callable[[Fetched], None]) -> None:
+    """Raises UserError."""
+    await _fetch(Fetch(source.name, measure_only=False), report)
+
+
+def question(source: Source, size: int) -> str:
+    kept = source.fetched
+    resumed = f" {size_text(kept)} of it is already here." if kept else ""
+    return (
+        f"{source.name} is a download of {size_text(size)} from Hugging Face, "
+        f"kept in {models_dir()}.{resumed}"
+    )
+
+
+def progress_text(fetched: Fetched) -> str:
+    return f"{percent(fetched):>3}%  {size_text(fetched.done)} of {size_text(fetched.total)}"
+
+
+def percent(fetched: Fetched) -> int:
+    return 100 * fetched.done // max(fetched.total, 1)
+
+
+async def _fetch(job: Fetch, report: Callable[[Fetched], None]) -> None:
+    try:
+        child = await Child.start("fetcher", _HUB_SECRETS)
+    except OSError as error:
+        raise UserError(f"The download did not start: {error.strerror}. Try again.") from None
+    try:
+        child.send(job)
+        await _follow(child, report)
+    except ChildEnded as ended:
+        raise UserError(f"The download stopped suddenly ({ended}). Try again to resume.") from None
+    finally:
+        await child.end()
+
+
+async def _follow(child: Child, report: Callable[[Fetched], None]) -> None:
+    due = 0.0
+    while isinstance(message := await child.receive(), Fetched):
+        if time.monotonic() >= due or message.done == message.total:
+            due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            report(message)
+    if isinstance(message, Failed):
+        raise UserError(message.reason)

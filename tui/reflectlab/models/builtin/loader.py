@@ -1,0 +1,123 @@
+"""Keeping one engine loaded, for however many callers."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.events import Report, Waiting
+from reflectlab.core.steps import ServerInfo
+from reflectlab.models.builtin import faults
+from reflectlab.models.builtin.catalogue import engine_version, locate, no_engine
+from reflectlab.models.builtin.child import Child, ChildEnded
+from reflectlab.models.builtin.messages import Failed, Load, Loaded
+from reflectlab.models.builtin.quantised import plan_load
+from reflectlab.models.faults import ServerFault
+
+LOADING_SECONDS = 900
+_TRIES = 2
+
+
+@dataclass(frozen=True)
+class Running:
+    child: Child
+    info: ServerInfo
+
+
+class Loader:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._running: Running | None = None
+        self._loading: asyncio.Task[None] | None = None
+        self._waiting = Waiting("")
+        self._failures: list[ServerFault] = []
+        self._closed = False
+
+    async def running(self, report: Report | None) -> Running:
+        while not (self._running and self._running.child.alive):
+            if self._closed:
+                raise faults.closed()
+            if self._loading is None or self._loading.done():
+                self._loading = self._begin()
+            loading = self._loading
+            if report:
+                report(self._waiting)
+            # Unlike a plain await, this leaves the load going when one caller is cancelled.
+            await asyncio.wait([loading])
+            if not loading.cancelled():
+                loading.result()
+        return self._running
+
+    def renew(self) -> None:
+        self._failures.clear()
+
+    async def close(self) -> None:
+        self._closed = True
+        if self._loading:
+            self._loading.cancel()
+            await asyncio.wait([self._loading])
+        if self._running:
+            await self._running.child.end()
+
+    def _begin(self) -> asyncio.Task[None]:
+        # A long queue must not sit through the same failed load call by call.
+        if len(self._failures) >= _TRIES:
+            raise self._failures[-1].with_traceback(None)
+        name, load = _prepare(self._name)
+        first = "" if Path(load.saved).is_dir() else " The first start takes longer."
+        self._waiting = Waiting(f"Loading {name}.{first}")
+        loading = asyncio.create_task(self._load(name, load))
+        # Its callers may all have left, and asyncio would print a fault that nobody fetched.
+        loading.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return loading
+
+    async def _load(self, name: str, load: Load) -> None:
+        try:
+            self._running = await _start(name, load)
+        except ServerFault as fault:
+            self._failures.append(fault)
+            raise
+        self._failures.clear()
+
+
+def _prepare(name: str) -> tuple[str, Load]:
+    if engine_version() is None:
+        raise ServerFault(no_engine())
+    try:
+        source = locate(name)
+    except UserError as error:
+        raise ServerFault(str(error)) from None
+    with suppress(OSError):
+        if not source.missing:
+            return source.name, plan_load(source.folder)
+    raise faults.not_downloaded(source.name)
+
+
+async def _start(name: str, load: Load) -> Running:
+    try:
+        child = await Child.start("engine")
+    except OSError as error:
+        raise faults.not_started(name, f"its process did not start ({error.strerror})") from None
+    try:
+        return Running(
+            child, ServerInfo("built-in", "", name, window=await _window(child, name, load))
+        )
+    except BaseException:
+        await child.end()
+        raise
+
+
+async def _window(child: Child, name: str, load: Load) -> int | None:
+    child.send(load)
+    try:
+        async with asyncio.timeout(LOADING_SECONDS):
+            answer = await child.receive()
+    except TimeoutError:
+        raise faults.not_started(name, f"it took over {LOADING_SECONDS} s") from None
+    except ChildEnded as ended:
+        raise faults.not_started(name, f"it stopped suddenly ({ended})") from None
+    if isinstance(answer, Failed):
+        raise faults.not_started(name, answer.reason)
+    assert isinstance(answer, Loaded)
+    return answer.window

@@ -1,0 +1,113 @@
+"""A model that runs on this computer, in a child process."""
+
+import asyncio
+from typing import Any
+
+from msgspec.structs import replace
+
+from reflectlab.core.events import Report
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import Origin, Request, Result, ServerInfo
+from reflectlab.models.builtin import faults
+from reflectlab.models.builtin.child import Child, ChildEnded
+from reflectlab.models.builtin.loader import Loader
+from reflectlab.models.builtin.messages import Ask, Failed, Said, Stop
+from reflectlab.models.faults import ServerFault
+from reflectlab.models.reply import Reply
+
+STOPPING_SECONDS = 1.0
+# The engine takes whatever is left unsaid from the model's generation_config.json.
+_PLAIN_SAMPLING = {"top_k": 0, "top_p": 1.0, "min_p": 0.0, "repetition_penalty": 1.0}
+
+
+def request_fields(request: Request, window: int | None) -> dict[str, Any]:
+    return {
+        "messages": [{"role": turn.role, "content": turn.content} for turn in request.messages],
+        # The engine itself ends a reply with `length` where the window ends.
+        "max_tokens": min(request.max_tokens, window or request.max_tokens),
+        "temperature": request.temperature,
+        **_PLAIN_SAMPLING,
+        "enable_thinking": request.think,
+        "truncate_sequence": False,
+    }
+
+
+class BuiltInModel:
+    origin = Origin.MODEL
+    concurrency = 1
+
+    def __init__(self, name: str, timeout: float) -> None:
+        self.info: ServerInfo | None = None
+        self._loader = Loader(name)
+        self._timeout = timeout
+        self._turn = asyncio.Lock()
+        self._stopping: asyncio.Task[None] | None = None
+
+    async def connect(self, report: Report | None = None) -> ServerInfo:
+        self.info = (await self._loader.running(report)).info
+        return self.info
+
+    def renew(self) -> None:
+        self._loader.renew()
+
+    async def close(self) -> None:
+        await self._loader.close()
+        await self._stopped()
+
+    async def __call__(self, request: Request, report: Report) -> Result:
+        async with self._turn:
+            await self._stopped()
+            reply = Reply(request, report)
+            try:
+                await self._ask(request, reply, report)
+            except ServerFault as fault:
+                return reply.result(fault)
+            return reply.result()
+
+    async def _ask(self, request: Request, reply: Reply, report: Report) -> None:
+        running = await self._loader.running(report)
+        self.info = info = running.info
+        fields = request_fields(request, info.window)
+        reply.begin(fields, info.window)
+        running.child.send(Ask(fields))
+        try:
+            refusal = await self._listen(running.child, info, reply)
+        except BaseException:
+            self._stopping = asyncio.create_task(_stop(running.child))
+            raise
+        if refusal:
+            # An engine that has failed once is not trusted with the next call.
+            if refusal.outcome is Outcome.DOWN:
+                await running.child.end()
+            raise refusal
+
+    async def _listen(self, child: Child, info: ServerInfo, reply: Reply) -> ServerFault | None:
+        try:
+            while True:
+                async with asyncio.timeout(self._timeout):
+                    message = await child.receive()
+                if not isinstance(message, Said):
+                    break
+                reply.add(replace(message.chunk, model=info.model))
+        except TimeoutError:
+            return faults.silent(self._timeout)
+        except ChildEnded as ended:
+            return faults.crashed(str(ended))
+        if isinstance(message, Failed):
+            return faults.refused(message.reason, info.window)
+        return None if reply.finish_reason else faults.unfinished()
+
+    async def _stopped(self) -> None:
+        if self._stopping and not self._stopping.done():
+            await asyncio.wait([self._stopping])
+
+
+async def _stop(child: Child) -> None:
+    """The engine stops at its next token. While it reads a prompt, only ending it will do."""
+    child.send(Stop())
+    try:
+        async with asyncio.timeout(STOPPING_SECONDS):
+            while isinstance(await child.receive(), Said):
+                pass
+    except (TimeoutError, ChildEnded):
+        await child.end()
