@@ -29,25 +29,26 @@ class Loader:
     def __init__(self, name: str) -> None:
         self._name = name
         self._running: Running | None = None
-        self._loading: asyncio.Task[None] | None = None
+        self._loading: asyncio.Task[Running] | None = None
         self._waiting = Waiting("")
         self._failures: list[ServerFault] = []
         self._closed = False
 
     async def running(self, report: Report | None) -> Running:
-        while not (self._running and self._running.child.alive):
-            if self._closed:
-                raise faults.closed()
-            if self._loading is None or self._loading.done():
-                self._loading = self._begin()
-            loading = self._loading
-            if report:
-                report(self._waiting)
-            # Unlike a plain await, this leaves the load going when one caller is cancelled.
-            await asyncio.wait([loading])
-            if not loading.cancelled():
-                loading.result()
-        return self._running
+        if self._closed:
+            raise faults.closed()
+        if self._running and self._running.child.alive:
+            return self._running
+        if self._loading is None or self._loading.done():
+            self._loading = self._begin()
+        loading = self._loading
+        if report:
+            report(self._waiting)
+        # Unlike a plain await, this leaves the load going when one caller is cancelled.
+        await asyncio.wait([loading])
+        if loading.cancelled():
+            raise faults.closed()
+        return loading.result()
 
     def renew(self) -> None:
         self._failures.clear()
@@ -60,7 +61,7 @@ class Loader:
         if self._running:
             await self._running.child.end()
 
-    def _begin(self) -> asyncio.Task[None]:
+    def _begin(self) -> asyncio.Task[Running]:
         # A long queue must not sit through the same failed load call by call.
         if len(self._failures) >= _TRIES:
             raise self._failures[-1].with_traceback(None)
@@ -72,13 +73,14 @@ class Loader:
         loading.add_done_callback(lambda task: task.cancelled() or task.exception())
         return loading
 
-    async def _load(self, name: str, load: Load) -> None:
+    async def _load(self, name: str, load: Load) -> Running:
         try:
             self._running = await _start(name, load)
         except ServerFault as fault:
             self._failures.append(fault)
             raise
         self._failures.clear()
+        return self._running
 
 
 def _prepare(name: str) -> tuple[str, Load]:
@@ -100,12 +102,11 @@ async def _start(name: str, load: Load) -> Running:
     except OSError as error:
         raise faults.not_started(name, f"its process did not start ({error.strerror})") from None
     try:
-        return Running(
-            child, ServerInfo("built-in", "", name, window=await _window(child, name, load))
-        )
+        window = await _window(child, name, load)
     except BaseException:
         await child.end()
         raise
+    return Running(child, ServerInfo("built-in", "", name, window=window))
 
 
 async def _window(child: Child, name: str, load: Load) -> int | None:
