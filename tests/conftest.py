@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+from reflectlab.models import patience
+from tests.loopback import Loopback
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -17,3 +20,36 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("REFLECTLAB_HOME", str(folder))
     monkeypatch.setenv("REFLECTLAB_DISCOVER", "")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def short_patience(monkeypatch):
+    monkeypatch.setattr(patience, "_FIRST_PAUSE", 0.01)
+    monkeypatch.setattr(patience, "_SECONDS", 0.3)
+    monkeypatch.setattr(patience, "_SECONDS_IF_NEVER_SEEN", 0.05)
+
+
+@pytest.fixture
+def start_server():
+    started = []
+
+    def start(port=0):
+        started.append(Loopback(port))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.close()
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server()
+
+
+@pytest.fixture
+def dead_url(start_server):
+    """The address of a server of ours that has just stopped."""
+    server = start_server()
+    server.close()
+    return server.url

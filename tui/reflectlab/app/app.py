@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -12,14 +14,17 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.reactive import var
 from textual.screen import Screen
+from textual.theme import Theme
 
 from reflectlab.app import themes
 from reflectlab.app.commands import commands_of
-from reflectlab.app.messages import RunTask, ServerHeard
+from reflectlab.app.connection import Connection
+from reflectlab.app.messages import RunTask, ServerHeard, TasksChanged
 from reflectlab.app.screens.bench import BenchScreen
 from reflectlab.app.status import describe_source
+from reflectlab.core.config import load_config, save_config
+from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
-from reflectlab.models.faults import ServerFault
 from reflectlab.runs.workspace import Workspace
 
 _NEEDED_BY_THE_FIRST_STEP = (
@@ -33,6 +38,8 @@ class ReflectApp(App[None]):
     TITLE = "reflectlab"
     CSS_PATH = "app.tcss"
     BINDINGS = [
+        Binding("m", "connect", "Model", tooltip="Choose the server and model for each role"),
+        Binding("b", "built_in", "Built-in model", False, tooltip="Run a model on this computer"),
         Binding("question_mark,f1", "help", "Help", tooltip="These keys, and what findings mean"),
         Binding("1,f2", "tab('bench')", "Bench", False, tooltip="Go to the bench"),
         Binding("2,f3", "tab('tasks')", "Tasks", False, tooltip="Go to your own tasks"),
@@ -45,19 +52,21 @@ class ReflectApp(App[None]):
 
     status = var(Content())
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, theme: str | None = None) -> None:
         super().__init__()
         self.workspace = workspace
         self.bench = BenchScreen(workspace)
-        self._server_down = False
-        for theme in (themes.DARK, themes.LIGHT):
-            self.register_theme(theme)
-        self.theme = themes.DARK.name
+        self.connection = Connection(self)
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        self.theme = theme if theme and theme in self.available_themes else themes.DARK.name
+        self._saved_theme = self.theme
         self.status = describe_source(workspace, down=False)
 
     async def on_mount(self) -> None:
         await self.push_screen(self.bench)
         self.bench.call_after_refresh(self._get_ready)
+        self.theme_changed_signal.subscribe(self, self._save_theme)
 
     async def on_unmount(self) -> None:
         if self.workspace.live:
@@ -66,24 +75,41 @@ class ReflectApp(App[None]):
     @work
     async def _get_ready(self) -> None:
         """All that the first screen did not need, done before the first key press needs it."""
-        for model in self.workspace.live.models.values() if self.workspace.live else ():
-            try:
-                await model.connect()
-            except ServerFault as fault:
-                self._server_down = True
-                self.notify(harmless(str(fault)), severity="warning", timeout=10, markup=False)
-                break
-        self._show_status()
+        self.run_worker(self.connection.start())
         for module in _NEEDED_BY_THE_FIRST_STEP:
             await asyncio.to_thread(import_module, module)
 
-    def _show_status(self) -> None:
-        self.status = describe_source(self.workspace, self._server_down)
+    def warn(self, message: str) -> None:
+        self.notify(harmless(message), severity="warning", timeout=10, markup=False)
 
     def on_server_heard(self, message: ServerHeard) -> None:
-        if message.step:
-            self._server_down = message.step.result.is_down
-        self._show_status()
+        self.connection.heard(message.step)
+
+    def on_tasks_changed(self, message: TasksChanged) -> None:
+        before = self.workspace.task
+        with suppress(UserError):
+            self.workspace.follow_edits()
+        if self.workspace.task != before:
+            self.bench.action_start_over()
+
+    @work(group="leaving")
+    async def action_connect(self) -> None:
+        if await self._back_to_bench():
+            await self.connection.choose()
+
+    @work(group="leaving")
+    async def action_built_in(self) -> None:
+        if await self._back_to_bench():
+            await self.connection.choose_built_in()
+
+    def _save_theme(self, theme: Theme) -> None:
+        if theme.name == self._saved_theme:
+            return
+        self._saved_theme = theme.name
+        try:
+            save_config(replace(load_config(), theme=theme.name))
+        except UserError as error:
+            self.warn(str(error))
 
     @work(exclusive=True, group="leaving")
     async def on_run_task(self, message: RunTask) -> None:

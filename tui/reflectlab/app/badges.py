@@ -4,7 +4,9 @@ from textual.content import Content
 
 from reflectlab.core.outcomes import Change, CriticGrade, Outcome
 
-GOOD, BAD, DOUBTFUL, NEUTRAL = "$text-success", "$text-error", "$text-warning", "$text-muted"
+GOOD, BAD, DOUBTFUL = "$text-success", "$text-error", "$text-warning"
+# $text-muted loses its transparency outside a stylesheet.
+MUTED = "$foreground 65%"
 
 LOOKS: dict[Outcome | CriticGrade | Change, tuple[str, str]] = {
     Outcome.RIGHT: ("✓", GOOD),
@@ -19,7 +21,7 @@ LOOKS: dict[Outcome | CriticGrade | Change, tuple[str, str]] = {
     CriticGrade.NO_VERDICT: ("?", DOUBTFUL),
     Change.FIXED: ("↑", GOOD),
     Change.BROKEN: ("↓", BAD),
-    Change.UNCHANGED: ("=", NEUTRAL),
+    Change.UNCHANGED: ("=", MUTED),
 }
 
 

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from reflectlab.app.badges import DOUBTFUL, GOOD, NEUTRAL
+from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
 from reflectlab.core.steps import Role
 from reflectlab.core.text import one_line
 from reflectlab.core.urls import host_and_port
@@ -15,13 +15,14 @@ def describe_source(workspace: Workspace, down: bool) -> Content:
         names = [past.header.model_name(role) for role in past.header.roles]
         return _status(label, "$text-accent", _models(names), f"{past.header.started:%Y-%m-%d}")
     if not workspace.live:
-        return _status("○ no model", NEUTRAL, "start with --base-url")
-    host = host_and_port(workspace.settings.author.base_url or "")
+        return _status("○ no model", MUTED, "press m to connect one")
+    author = workspace.settings.author
+    host = host_and_port(author.base_url or "")
     servers = workspace.live.servers()
     if down:
-        return _status("↯ down", DOUBTFUL, host)
+        return _status("↯ down", DOUBTFUL, host or author.model)
     if Role.AUTHOR not in servers:
-        return _status("○ connecting", NEUTRAL, host)
+        return _status("○ connecting" if host else "○ loading", MUTED, host or author.model)
     names = [info.model_name for info in servers.values()]
     return _status(f"● {servers[Role.AUTHOR].kind}", GOOD, _models(names), host)
 
@@ -30,5 +31,7 @@ def _models(names: list[str | None]) -> str:
     return ", critic ".join(dict.fromkeys(name or "unknown model" for name in names))
 
 
-def _status(label: str, colour: str, *details: str) -> Content:
-    return Content.assemble((label, f"bold {colour}"), *(f" · {one_line(it)}" for it in details))
+def _status(label: str, colour: str, *details: str | None) -> Content:
+    return Content.assemble(
+        (label, f"bold {colour}"), *(f" · {one_line(it)}" for it in details if it)
+    )

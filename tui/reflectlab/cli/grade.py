@@ -23,6 +23,8 @@ def grade(args: argparse.Namespace) -> int:
     from reflectlab.tasks.files import read_tasks
 
     tasks = read_tasks(args.file, need_prompt=False)
+    if not tasks:
+        raise UserError(f"{args.file} holds no rows. Give it one JSON object a line.")
     if lacking := next((task for task in tasks if task.reply is None), None):
         raise UserError(
             f'{args.file}: task {lacking.id} has no "reply". Add one, '

@@ -6,17 +6,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from reflectlab.cli import exits
+from reflectlab.cli.download import fetch_built_in
 from reflectlab.cli.options import read_settings
 from reflectlab.cli.output import print_json, print_text, say
 from reflectlab.cli.summary import summary
-from reflectlab.core.events import Event, Progress, Waiting
+from reflectlab.core.events import Event, Progress, Update, Waiting
+from reflectlab.core.settings import Settings
 from reflectlab.core.steps import Arm, ArmResult, Role
 from reflectlab.core.text import count, one_line
-from reflectlab.core.urls import host_and_port
+from reflectlab.models.discovery import discover, first_usable
 from reflectlab.models.faults import ServerFault
 from reflectlab.runs.batch import run_batch, suited_concurrency
 from reflectlab.runs.log import RunLog
 from reflectlab.runs.records import Plan
+from reflectlab.runs.room import window_warning
 from reflectlab.runs.scores import Scores
 from reflectlab.runs.setup import Setup
 from reflectlab.tasks.lookup import find_tasks
@@ -34,8 +37,7 @@ class Lines:
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Progress):
-            if isinstance(event.update, Waiting):
-                self.say_once(event.update.reason)
+            self.report(event.update)
         elif isinstance(event, ArmResult):
             self.results.append(event)
             grade, total = event.grade, str(self._total)
@@ -46,17 +48,18 @@ class Lines:
                 f"{grade.outcome:<9}  {one_line(found, 400)}"
             )
 
-    def say_once(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            say(message)
+    def report(self, update: Update) -> None:
+        if isinstance(update, Waiting) and update.reason not in self._said:
+            self._said.add(update.reason)
+            say(update.reason)
 
 
 def run(args: argparse.Namespace) -> int:
     settings = read_settings(args)
     tasks = find_tasks(args.what, lang=args.lang, seed=args.seed)[: args.limit]
     plan = Plan(tuple(map(Arm, args.arms)), args.strict_answer, args.revise == "always")
-    setup = Setup.live(settings, plan).with_prompts(tasks)
+    setup = Setup.live(_with_a_server(settings), plan).with_prompts(tasks)
+    fetch_built_in(settings, args.yes)
     log, lines = RunLog(one_line(" ".join(args.what)), tasks, setup, say), Lines(tasks, plan.arms)
     interrupted = False
     try:
@@ -91,15 +94,20 @@ async def _run(
 
 async def _introduce(setup: Setup, lines: Lines) -> None:
     for role, model in setup.models.items():
-        # A fault here comes again in each call, where it is scored as `down`.
-        with suppress(ServerFault):
-            info = await model.server.patience.keep_trying(
-                model.connect,
-                lambda update: (
-                    lines.say_once(update.reason) if isinstance(update, Waiting) else None
-                ),
-            )
-            say(f"{role}: {one_line(info.model_name)} on {info.kind} at {host_and_port(info.url)}")
+        if role is Role.AUTHOR or Arm.CRITIC in setup.plan.arms:
+            # A fault here comes again in each call, where it is scored as `down`.
+            with suppress(ServerFault):
+                info = await model.connect(lines.report)
+                say(f"{role}: {one_line(info.summary)}")
+    if warning := window_warning(setup, setup.plan.arms):
+        say(warning)
+
+
+def _with_a_server(settings: Settings) -> Settings:
+    if not settings.unfilled:
+        return settings
+    found = first_usable(asyncio.run(discover()), settings.roles[settings.unfilled[0]].model)
+    return settings.with_found(found.url) if found else settings
 
 
 def _exit_code(scores: Scores, plan: Plan, min_score: float | None) -> int:

@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def launch(args: argparse.Namespace) -> int:
+    from reflectlab.core.config import load_config
     from reflectlab.runs.records import Plan
     from reflectlab.runs.workspace import Workspace
 
@@ -30,6 +31,6 @@ def launch(args: argparse.Namespace) -> int:
 
     from reflectlab.app.app import ReflectApp
 
-    app = ReflectApp(workspace)
+    app = ReflectApp(workspace, load_config().theme)
     app.run()
     return app.return_code or exits.FINISHED

@@ -17,6 +17,7 @@ COMMANDS = {
     "grade": "check saved replies, with no model",
     "tasks": "list, add and remove your own tasks",
     "runs": "list past runs and show their scores",
+    "doctor": "report what the server can do, and where your data lives",
     "prompts": "print the prompts, to override them",
 }
 

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 _ROLES = ("author", "critic")
 _MODEL_OPTIONS = {
     "base-url": ("URL", "an OpenAI-style server, such as http://127.0.0.1:8000/v1"),
-    "model": ("NAME", "the model to ask (default: the server's own)"),
+    "model": (
+        "NAME",
+        "the model to ask (default: the server's own), or local:NAME to run one here",
+    ),
     "max-tokens": ("N", "the limit for one reply (default: 8192, or what the window leaves)"),
     "temperature": ("T", "0 to 2 (default: 0)"),
     "think": (None, "let the model think first (default: off)"),
@@ -59,6 +62,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_settings(args: argparse.Namespace) -> "Settings":
+    from reflectlab.core.config import load_config
     from reflectlab.core.settings import Layer, check_option, resolve
     from reflectlab.core.steps import Role
 
@@ -70,4 +74,5 @@ def read_settings(args: argparse.Namespace) -> "Settings":
                 values[option] = check_option(option, value, f"--{prefix}{name}")
         return values
 
-    return resolve(Layer(given(""), {Role(role): given(f"{role}-") for role in _ROLES}), os.environ)
+    flags = Layer(given(""), {Role(role): given(f"{role}-") for role in _ROLES})
+    return resolve(flags, os.environ, load_config().choices)

@@ -11,7 +11,7 @@ def say(message: str) -> None:
 
 
 def print_text(text: str) -> None:
-    print(harmless(text))
+    print(harmless(text), flush=True)
 
 
 def print_json(value: object) -> None:

@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="X",
         help="exit with 1 if the last arm's share of right answers is below X, from 0 to 1",
     )
+    parser.add_argument("--yes", action="store_true", help="download a built-in model unasked")
     add_task_options(parser)
     add_model_options(parser)
     parser.set_defaults(handler=_run)

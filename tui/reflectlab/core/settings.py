@@ -1,6 +1,6 @@
 """Which model fills each role, and how it is asked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -12,6 +12,11 @@ from reflectlab.core.steps import Role
 from reflectlab.core.urls import normalise_url
 
 MODEL_ROLES = (Role.AUTHOR, Role.CRITIC)
+BUILT_IN = "local:"
+
+
+def is_built_in(model: str | None) -> bool:
+    return model is not None and model.startswith(BUILT_IN)
 
 
 class RoleSettings(Struct, frozen=True):
@@ -24,6 +29,10 @@ class RoleSettings(Struct, frozen=True):
     think: bool = False
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 300.0
     """The longest that a server may send nothing, in seconds."""
+
+    @property
+    def is_filled(self) -> bool:
+        return self.base_url is not None or is_built_in(self.model)
 
 
 _ALLOWED = {
@@ -52,6 +61,7 @@ class Layer:
 
     shared: Mapping[str, Any] = field(default_factory=dict)
     roles: Mapping[Role, Mapping[str, Any]] = field(default_factory=dict)
+    keys: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -64,16 +74,58 @@ class Settings:
     def author(self) -> RoleSettings:
         return self.roles[Role.AUTHOR]
 
+    @property
+    def unfilled(self) -> list[Role]:
+        return [role for role, own in self.roles.items() if not own.is_filled]
 
-def resolve(flags: Layer, environ: Mapping[str, str]) -> Settings:
-    """Flags beat the environment, and a role inherits what it does not set."""
-    layers = (_environment_layer(environ), flags)
-    shared = {name: value for layer in layers for name, value in layer.shared.items()}
-    roles = {}
-    for role in MODEL_ROLES:
-        own = {name: value for layer in layers for name, value in layer.roles.get(role, {}).items()}
-        roles[role] = RoleSettings(**{**shared, **own})
-    return Settings(roles, _keys(environ, shared.get("base_url"), roles))
+    def as_layer(self) -> Layer:
+        """The fewest choices that give these settings, without the keys."""
+
+        def changes(own: RoleSettings, base: RoleSettings) -> dict[str, Any]:
+            values = msgspec.structs.asdict(own).items()
+            return {name: it for name, it in values if it not in (None, getattr(base, name))}
+
+        roles = {role: changes(own, self.author) for role, own in self.roles.items()}
+        return Layer(changes(self.author, RoleSettings()), roles)
+
+    def with_found(self, url: str) -> "Settings":
+        """A server that was only discovered fills the empty roles, and gets no key."""
+        roles = {
+            role: own if own.is_filled else msgspec.structs.replace(own, base_url=url)
+            for role, own in self.roles.items()
+        }
+        named = {own.base_url for own in self.roles.values()}
+        return Settings(roles, {at: key for at, key in self.keys.items() if at in named})
+
+
+def resolve(flags: Layer, environ: Mapping[str, str], config: Layer | None = None) -> Settings:
+    """Flags beat the environment, which beats the config. A role inherits what it does not set."""
+    config = config or Layer()
+    layers = (config, _environment_layer(environ), flags)
+    roles = {role: _role_settings(role, layers) for role in MODEL_ROLES}
+    urls = [layer.shared["base_url"] for layer in layers if "base_url" in layer.shared]
+    return Settings(roles, {**config.keys, **_keys(environ, urls[-1] if urls else None, roles)})
+
+
+def _role_settings(role: Role, layers: Sequence[Layer]) -> RoleSettings:
+    values: dict[str, Any] = {}
+    own_server = saved_model = False
+    for layer in layers:
+        for is_own, given in ((False, dict(layer.shared)), (True, dict(layer.roles.get(role, {})))):
+            if "base_url" in given:
+                # A saved or built-in model's name means nothing to another server.
+                moved = given["base_url"] != values.get("base_url")
+                if (saved_model and moved) or is_built_in(values.get("model")):
+                    values.pop("model", None)
+                own_server = is_own
+            elif own_server and not is_own:
+                given.pop("model", None)
+            if "model" in given:
+                saved_model = layer is layers[0]
+            values |= given
+    if is_built_in(values.get("model")):
+        values.pop("base_url", None)
+    return RoleSettings(**values)
 
 
 def _environment_layer(environ: Mapping[str, str]) -> Layer:

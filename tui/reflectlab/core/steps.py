@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from reflectlab.core.outcomes import Grade, Outcome, Verdict
+from reflectlab.core.urls import host_and_port
 
 MAIN_BRANCH = "main"
 
@@ -174,3 +175,7 @@ class ServerInfo(Struct, frozen=True, omit_defaults=True):
     @property
     def model_name(self) -> str:
         return self.weights or self.model
+
+    @property
+    def summary(self) -> str:
+        return " · ".join(filter(None, (self.kind, self.model_name, host_and_port(self.url))))

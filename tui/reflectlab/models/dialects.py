@@ -1,13 +1,17 @@
 """Every way in which the servers differ, in one place."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Request, ServerInfo
+from reflectlab.models.faults import ServerFault
 from reflectlab.models.tokens import generous_tokens
 
 Fields = dict[str, Any]
+_UNKNOWN_FIELD = re.compile(r"unknown|unrecogni|unexpected|unsupported|extra|additional", re.I)
 _USAGE_AT_THE_END = {"include_usage": True}
 
 
@@ -20,6 +24,11 @@ class Dialect:
     """The fields that ask for exact token counts during the stream."""
     concurrency: int
     """How many requests in flight it serves well on default settings."""
+    larger_window: str
+    """How to give it a larger window."""
+    tools_remedy: str = "Use a model and a server that support tool calls."
+    thinking_remedy: str = ""
+    """How to have it send thinking apart from the reply."""
     serves_any_name: bool = False
     """It answers with whatever model is loaded, whichever was asked for."""
     overflows_silently: bool = False
@@ -39,24 +48,41 @@ VLLM = Dialect(
     _template_switch,
     {"stream_options": {**_USAGE_AT_THE_END, "continuous_usage_stats": True}},
     concurrency=32,
+    larger_window="restart vLLM with --max-model-len 32768",
+    tools_remedy="Restart vLLM with --enable-auto-tool-choice --tool-call-parser hermes, "
+    "or the parser for your model's family.",
+    thinking_remedy="Restart vLLM with --reasoning-parser qwen3, or the parser for your model.",
 )
 LLAMA_CPP = Dialect(
-    "llama.cpp", _template_switch, {"timings_per_token": True}, concurrency=1, serves_any_name=True
+    "llama.cpp",
+    _template_switch,
+    {"timings_per_token": True},
+    concurrency=1,
+    larger_window="restart llama-server with -c 32768",
+    tools_remedy="Restart llama-server with --jinja, and a model whose template has tools.",
+    thinking_remedy="Restart llama-server with --jinja --reasoning-format deepseek.",
+    serves_any_name=True,
 )
-OLLAMA = Dialect("Ollama", _effort_switch, {}, concurrency=1, overflows_silently=True)
+OLLAMA = Dialect(
+    "Ollama",
+    _effort_switch,
+    {},
+    concurrency=1,
+    larger_window="restart Ollama with OLLAMA_CONTEXT_LENGTH=32768",
+    tools_remedy="Pull a model that has tools, such as: ollama pull qwen3:1.7b",
+    overflows_silently=True,
+)
 # It is offered both switches, and whichever it refuses is left out from then on.
 OTHER = Dialect(
-    "server", lambda think: _template_switch(think) | _effort_switch(think), {}, concurrency=4
+    "server",
+    lambda think: _template_switch(think) | _effort_switch(think),
+    {},
+    concurrency=4,
+    larger_window="load the model with a longer context",
 )
 
 BY_OWNER = {"vllm": VLLM, "llamacpp": LLAMA_CPP, "library": OLLAMA}
 BY_NAME = {dialect.name: dialect for dialect in (VLLM, LLAMA_CPP, OLLAMA, OTHER)}
-OPTIONAL_FIELDS = (
-    "chat_template_kwargs",
-    "reasoning_effort",
-    "timings_per_token",
-    "stream_options",
-)
 
 
 def request_body(request: Request, info: ServerInfo) -> Fields:
@@ -86,3 +112,33 @@ def _fitted_limit(request: Request, window: int | None, dialect: Dialect) -> int
     if dialect.overflows_silently or request.max_tokens < window:
         return min(request.max_tokens, window)
     return None
+
+
+class Concessions:
+    """What a strict server has refused, so that it is not sent again."""
+
+    _EXTRAS = ("chat_template_kwargs", "reasoning_effort", "timings_per_token")
+
+    def __init__(self) -> None:
+        self._left_out: set[str] = set()
+        self._limit_field = "max_tokens"
+
+    def apply(self, body: Fields) -> Fields:
+        return {
+            self._limit_field if name == "max_tokens" else name: value
+            for name, value in body.items()
+            if name not in self._left_out
+        }
+
+    def learn(self, fault: ServerFault, sent: Fields, kind: str) -> bool:
+        """Whether the refusal shows something to give up."""
+        if fault.status not in (400, 422) or fault.outcome is not Outcome.DOWN:
+            return False
+        if "max_tokens" in sent and "max_completion_tokens" in fault.said:
+            self._limit_field = "max_completion_tokens"
+            return True
+        refused = {name for name in (*self._EXTRAS, "stream_options") if name in fault.said}
+        if not refused and kind == OTHER.name and _UNKNOWN_FIELD.search(fault.said):
+            refused = set(self._EXTRAS) & set(sent) or {"stream_options"}
+        self._left_out |= refused
+        return bool(refused & set(sent))

@@ -11,6 +11,9 @@ from reflectlab.models import faults
 from reflectlab.models.dialects import BY_NAME, BY_OWNER, OLLAMA, OTHER
 from reflectlab.models.faults import ServerFault
 
+# Ollama lists cloud models beside local ones, and they would send the tasks off this computer.
+_NEVER_BY_DEFAULT = re.compile(r"embed|rerank|[:-]cloud$", re.IGNORECASE)
+
 
 class _Meta(Struct):
     n_ctx: int | None = None
@@ -41,7 +44,7 @@ class Listing(Struct, frozen=True):
         if name and not (BY_NAME[self.kind].serves_any_name and len(self.models) == 1):
             return ServerInfo(self.kind, self.url, name)
         for info in self.models:
-            if "embed" not in info.model.lower():
+            if not _NEVER_BY_DEFAULT.search(info.model):
                 return info
         raise ServerFault("The server lists no chat model. Load one, or name one with --model.")
 
@@ -57,6 +60,25 @@ def read_listing(body: bytes, url: str) -> Listing:
     known = (BY_OWNER[entry.owned_by] for entry in entries if entry.owned_by in BY_OWNER)
     kind = next(known, OTHER).name
     return Listing(kind, url, tuple(_describe(entry, kind, url) for entry in entries))
+
+
+class _Loaded(Struct):
+    name: str
+    context_length: int | None = None
+
+
+class _LoadedList(Struct):
+    models: list[_Loaded] | None = None
+
+
+def read_loaded_window(body: bytes, model: str) -> int | None:
+    """A model's window, from Ollama's list of what it has loaded."""
+    try:
+        loaded = msgspec.json.decode(body, type=_LoadedList).models or []
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+    names = (model, f"{model}:latest")
+    return next((entry.context_length for entry in loaded if entry.name in names), None)
 
 
 def _describe(entry: _Entry, kind: str, url: str) -> ServerInfo:

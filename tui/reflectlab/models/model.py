@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from reflectlab.core.events import Report
-from reflectlab.core.steps import Origin, Request, Result
+from reflectlab.core.steps import Origin, Request, Result, ServerInfo
 
 
 class Model(Protocol):
@@ -13,3 +13,24 @@ class Model(Protocol):
     async def __call__(self, request: Request, report: Report) -> Result:
         """Answer, reporting text as it comes. A fault is part of the result, never raised."""
         ...
+
+
+class LiveModel(Model, Protocol):
+    """A model that really computes, and so has to be reached first and let go of afterwards."""
+
+    @property
+    def info(self) -> ServerInfo | None:
+        """Known once it has been reached."""
+
+    @property
+    def concurrency(self) -> int:
+        """How many calls at once it serves well."""
+
+    async def connect(self, report: Report | None = None) -> ServerInfo:
+        """Raises ServerFault. With someone to report to, it waits out a passing fault."""
+        ...
+
+    def renew(self) -> None:
+        """The user asks for another try, so earlier faults no longer count against it."""
+
+    async def close(self) -> None: ...

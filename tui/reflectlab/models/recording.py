@@ -61,4 +61,4 @@ class NoModel:
     origin = Origin.MODEL
 
     async def __call__(self, request: Request, report: Report) -> Result:
-        raise NotRecorded("This step was not recorded, so it needs a live model.")
+        raise NotRecorded("No recording holds this step, so it needs a live model.")

@@ -5,11 +5,11 @@ from typing import Any
 
 from reflectlab.core.events import Report, Streamed
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Fault, Request, Result, Timings, Usage
+from reflectlab.core.steps import Fault, Request, Result, Timings, TokenLogprobs, ToolCall, Usage
 from reflectlab.core.thinking import Piece, ThinkingSplitter
 from reflectlab.models.faults import ServerFault, unfinished
 from reflectlab.models.tokens import CHARACTERS_A_TOKEN, likely_tokens
-from reflectlab.models.wire import Chunk
+from reflectlab.models.wire import Chunk, Logprob, ToolCallDelta
 
 LONGEST_REPLY = 4_000_000
 
@@ -26,6 +26,8 @@ class Reply:
         self._began = time.monotonic()
         self._first_token: float | None = None
         self._model: str | None = None
+        self._tool_calls: dict[int, ToolCall] = {}
+        self._logprobs: list[TokenLogprobs] = []
         self.characters = 0
         self.finish_reason: str | None = None
 
@@ -45,6 +47,10 @@ class Reply:
                     pieces += self._splitter.feed_thinking(self._tally(thinking))
                 if delta.content:
                     pieces += self._splitter.feed(self._tally(delta.content))
+                for part in delta.tool_calls or ():
+                    self._add_to_tool_call(part)
+            if choice.logprobs:
+                self._logprobs += map(_alternatives, choice.logprobs.content or ())
         self._take_counts(chunk)
         self._tell(pieces)
         if self.characters > LONGEST_REPLY:
@@ -53,6 +59,16 @@ class Reply:
                 "The server is not keeping to its token limit.",
                 outcome=Outcome.CUT_OFF,
             )
+
+    def _add_to_tool_call(self, part: ToolCallDelta) -> None:
+        index = len(self._tool_calls) if part.index is None else part.index
+        call = self._tool_calls.get(index, ToolCall("", "", ""))
+        name = (part.function.name if part.function else None) or ""
+        arguments = (part.function.arguments if part.function else None) or ""
+        self._tally(name + arguments)
+        self._tool_calls[index] = ToolCall(
+            call.id or part.id or "", call.name or name, call.arguments + arguments
+        )
 
     def _tally(self, text: str) -> str:
         if self._first_token is None:
@@ -107,7 +123,16 @@ class Reply:
                 self._first_token and round(self._first_token, 4),
                 round(time.monotonic() - self._began, 4),
             ),
+            tool_calls=tuple(self._tool_calls.values()),
+            logprobs=tuple(self._logprobs),
             model=self._model,
             limit=self._limit(self.usage),
             sent=self._sent,
         )
+
+
+def _alternatives(chosen: Logprob) -> TokenLogprobs:
+    others = chosen.top_logprobs or [chosen]
+    return TokenLogprobs(
+        chosen.token, tuple((it.token, it.logprob) for it in others if it.logprob is not None)
+    )

@@ -1,14 +1,14 @@
-"""A model behind an OpenAI-style server."""
+"""An OpenAI-style server: its list of models, and its stream."""
 
 import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from reflectlab.core.events import Report
-from reflectlab.core.steps import Origin, Request, Result, ServerInfo
+from reflectlab.core.steps import ServerInfo
 from reflectlab.models import faults
-from reflectlab.models.dialects import OPTIONAL_FIELDS, OTHER, Fields, request_body
+from reflectlab.models.dialects import OTHER, Concessions, Fields
 from reflectlab.models.faults import ServerFault
-from reflectlab.models.listing import Listing, read_listing
+from reflectlab.models.listing import Listing, read_listing, read_loaded_window
 from reflectlab.models.patience import Patience
 from reflectlab.models.reply import Reply
 from reflectlab.models.wire import ChunkReader
@@ -29,7 +29,7 @@ class Server:
         self._key = key
         self._client: Client | None = None
         self._opening = asyncio.Lock()
-        self._refused_fields: set[str] = set()
+        self._concessions = Concessions()
 
     async def client(self) -> "Client":
         async with self._opening:
@@ -63,19 +63,28 @@ class Server:
             listing = self.listing = Listing(OTHER.name, self.url)
         return listing.choose(name)
 
+    async def loaded_window(self, model: str) -> int | None:
+        """Ollama tells a model's window only while the model is loaded."""
+        with suppress(ServerFault, TimeoutError):
+            async with asyncio.timeout(_LISTING_SECONDS):
+                body = await (await self.client()).get(f"{self.url.removesuffix('/v1')}/api/ps")
+                return read_loaded_window(body, model)
+        return None
+
     async def complete(self, body: Fields, info: ServerInfo, reply: Reply, timeout: float) -> None:
-        """Stream into `reply`, asking again without any field that the server refuses."""
+        """Stream into `reply`, asking again without whatever the server refuses."""
         while True:
-            body = {name: body[name] for name in body if name not in self._refused_fields}
-            reply.begin(body, info.window)
+            sent = self._concessions.apply(body)
+            reply.begin(sent, info.window)
             try:
-                return await self._stream(body, reply, timeout)
+                return await self._stream(sent, reply, timeout)
             except ServerFault as fault:
+                if reply.finish_reason and fault.passing:
+                    # The connection broke after the reply had ended, losing only the counts.
+                    return None
                 if fault.blames_limit and "max_tokens" in body and not reply.characters:
-                    del body["max_tokens"]
-                elif refused := _fields_refused(fault, body):
-                    self._refused_fields |= refused
-                else:
+                    body = {name: body[name] for name in body if name != "max_tokens"}
+                elif not self._concessions.learn(fault, sent, info.kind):
                     raise
 
     async def _stream(self, body: Fields, reply: Reply, timeout: float) -> None:
@@ -103,42 +112,3 @@ class Server:
     async def close(self) -> None:
         if self._client:
             await self._client.close()
-
-
-def _fields_refused(fault: ServerFault, body: Fields) -> set[str]:
-    if fault.status not in (400, 422):
-        return set()
-    return {name for name in OPTIONAL_FIELDS if name in body and name in fault.said}
-
-
-class ServerModel:
-    origin = Origin.MODEL
-
-    def __init__(self, server: Server, name: str | None, timeout: float) -> None:
-        self.server = server
-        self.info: ServerInfo | None = None
-        self._name = name
-        self._timeout = timeout
-
-    async def connect(self) -> ServerInfo:
-        self.info = await self.server.describe(self._name, self._timeout)
-        return self.info
-
-    async def __call__(self, request: Request, report: Report) -> Result:
-        reply = Reply(request, report)
-        try:
-            await self.server.patience.keep_trying(lambda: self._attempt(request, reply), report)
-        except ServerFault as fault:
-            return reply.result(fault)
-        return reply.result()
-
-    async def _attempt(self, request: Request, reply: Reply) -> None:
-        try:
-            info = await self.connect()
-            await self.server.complete(request_body(request, info), info, reply, self._timeout)
-        except ServerFault as fault:
-            # It may come back with another model or window.
-            self.server.listing = None
-            # Text that was shown stays, so a reply that had begun is not quietly begun again.
-            fault.passing = fault.passing and not reply.characters
-            raise

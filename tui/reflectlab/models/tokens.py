@@ -19,5 +19,6 @@ def likely_tokens(messages: Iterable[Message]) -> int:
 def generous_tokens(messages: Iterable[Message]) -> int:
     """More than the messages take with nearly any tokenizer and chat template."""
     return _TEMPLATE_TOKENS + sum(
-        _SHORT_TOKEN.subn("", message.content)[1] + _MESSAGE_TOKENS for message in messages
+        max(_SHORT_TOKEN.subn("", message.content)[1], len(message.content) // 3) + _MESSAGE_TOKENS
+        for message in messages
     )

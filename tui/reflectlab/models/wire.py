@@ -11,15 +11,38 @@ from reflectlab.models import faults
 _LONGEST_LINE = 16_000_000
 
 
+class Function(Struct):
+    name: str | None = None
+    arguments: str | None = None
+
+
+class ToolCallDelta(Struct):
+    index: int | None = None
+    id: str | None = None
+    function: Function | None = None
+
+
+class Logprob(Struct):
+    token: str
+    logprob: float | None = None
+    top_logprobs: "list[Logprob] | None" = None
+
+
+class Logprobs(Struct):
+    content: list[Logprob] | None = None
+
+
 class Delta(Struct, gc=False):
     content: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
+    tool_calls: list[ToolCallDelta] | None = None
 
 
 class Choice(Struct, gc=False):
     delta: Delta | None = None
     finish_reason: str | None = None
+    logprobs: Logprobs | None = None
 
 
 class Counts(Struct, gc=False):

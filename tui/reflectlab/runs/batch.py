@@ -4,15 +4,13 @@ import asyncio
 from collections.abc import Sequence
 
 from reflectlab.core.events import Emit
-from reflectlab.models.dialects import BY_NAME, OTHER
 from reflectlab.patterns.chain import Driver
 from reflectlab.runs.setup import Setup
 from reflectlab.tasks.task import Task
 
 
 def suited_concurrency(setup: Setup) -> int:
-    kinds = [BY_NAME[info.kind] for info in setup.servers().values()]
-    return min(dialect.concurrency for dialect in kinds or [OTHER])
+    return min(model.concurrency for model in setup.models.values())
 
 
 async def run_batch(tasks: Sequence[Task], setup: Setup, emit: Emit, concurrency: int) -> None:

@@ -1,15 +1,15 @@
 """Everything that a run needs besides its tasks: who fills each role, the prompts and the plan."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.core.prompts import Prompts, load_prompts
 from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
 from reflectlab.core.steps import Arm, Role, ServerInfo
+from reflectlab.models.live import live_models
+from reflectlab.models.model import LiveModel
 from reflectlab.models.recording import NoModel
-from reflectlab.models.server import Server, ServerModel
 from reflectlab.patterns.chain import Chain, Driver
 from reflectlab.patterns.roles import Actor, KeyChecker, Roles
 from reflectlab.runs.records import Header, Plan
@@ -21,21 +21,13 @@ class Setup:
     actors: Mapping[Role, Actor]
     plan: Plan
     prompts: Mapping[Lang, Prompts]
+    models: Mapping[Role, LiveModel] = field(default_factory=dict)
 
     @classmethod
     def live(cls, settings: Settings, plan: Plan) -> "Setup":
-        servers: dict[str, Server] = {}
-        actors = {}
-        for role, own in settings.roles.items():
-            if not own.base_url:
-                raise UserError(
-                    f"No server is given for the {role}. Add --base-url http://HOST:PORT/v1, "
-                    "or set REFLECTLAB_BASE_URL."
-                )
-            url = own.base_url
-            server = servers.setdefault(url, Server(url, settings.keys.get(url)))
-            actors[role] = Actor(ServerModel(server, own.model, own.timeout), own)
-        return cls(actors, plan, {})
+        models = live_models(settings)
+        actors = {role: Actor(models[role], own) for role, own in settings.roles.items()}
+        return cls(actors, plan, {}, models)
 
     @classmethod
     def without_model(cls, plan: Plan) -> "Setup":
@@ -66,18 +58,13 @@ class Setup:
         pattern = Reflection(roles, script, self.plan.revise_always)
         await run_arms(pattern, Chain(driver, task), list(arms))
 
-    @property
-    def models(self) -> dict[Role, ServerModel]:
-        models = {role: actor.model for role, actor in self.actors.items()}
-        return {role: model for role, model in models.items() if isinstance(model, ServerModel)}
-
     def servers(self) -> dict[Role, ServerInfo]:
         return {role: model.info for role, model in self.models.items() if model.info}
 
     def renew_patience(self) -> None:
         for model in self.models.values():
-            model.server.patience.renew()
+            model.renew()
 
     async def close(self) -> None:
         for model in self.models.values():
-            await model.server.close()
+            await model.close()

@@ -14,6 +14,7 @@ from reflectlab.runs.log import RunLog
 from reflectlab.runs.records import Plan
 from reflectlab.runs.setup import Setup
 from reflectlab.runs.stepper import Stepper
+from reflectlab.tasks.store import ID_PREFIX, TaskStore
 from reflectlab.tasks.suites import load_suite
 from reflectlab.tasks.task import Task
 
@@ -28,8 +29,10 @@ class Workspace:
         self.plan = plan
         self.lang = lang
         self.seed = seed
-        self.live = Setup.live(settings, plan) if settings.author.base_url else None
+        self.live = None if settings.unfilled else Setup.live(settings, plan)
         self.past: PastRun | None = None
+        self.chose_past = False
+        """The past run was asked for, and is not just what opens when there is no model."""
         self.tasks: list[Task] = []
         self.place = 0
         self.arm = Arm.CRITIC
@@ -56,6 +59,7 @@ class Workspace:
             self.open_past(find_run(replay))
         elif not self.live and (shipped := recordings()):
             self.open_past(shipped[0])
+            self.chose_past = False
         if not self.past or (not replay and (self.lang or self.seed is not None)):
             self.tasks = self.suite()
         if what:
@@ -73,7 +77,7 @@ class Workspace:
             self.tasks, self.place = find_tasks([what], lang=self.lang, seed=self.seed), 0
 
     def open_past(self, entry: Entry) -> None:
-        self.past = read_run(entry)
+        self.past, self.chose_past = read_run(entry), True
         self.tasks, self.place = self.past.tasks, 0
         if self.arm not in self.arms or self.arm is Arm.NONE:
             self.arm = self.arms[min(1, len(self.arms) - 1)]
@@ -82,6 +86,21 @@ class Workspace:
         if task not in self.tasks:
             self.tasks = among or [task]
         self.place = self.tasks.index(task)
+
+    def follow_edits(self) -> None:
+        """Swap the user's own tasks for what the store now holds."""
+        if not self.replaying and all(task.id.startswith(ID_PREFIX) for task in self.tasks):
+            task_id, self.tasks = self.task.id, TaskStore().all() or self.suite()
+            self._move_to(task_id)
+
+    def _move_to(self, task_id: str) -> None:
+        self.place = next((at for at, task in enumerate(self.tasks) if task.id == task_id), 0)
+
+    def connect(self, settings: Settings) -> Setup | None:
+        """Use other models from now on, and give back the set-up that has to be closed."""
+        earlier, self.live = self.live, Setup.live(settings, self.plan)
+        self.settings = settings
+        return earlier
 
     def go_live(self) -> None:
         """Leave the replay, keeping the task."""
@@ -92,7 +111,7 @@ class Workspace:
     def set_language(self, lang: Lang) -> None:
         self.lang = lang
         task_id, self.tasks = self.task.id, self.suite()
-        self.place = next((at for at, task in enumerate(self.tasks) if task.id == task_id), 0)
+        self._move_to(task_id)
 
     def new_stepper(self, warn: Callable[[str], None]) -> Stepper:
         task = self.task

@@ -16,6 +16,8 @@ from reflectlab.tasks.task import Task
 if TYPE_CHECKING:
     from reflectlab.tasks.store_db import Rows
 
+ID_PREFIX = "my-"
+
 
 class ConflictError(UserError):
     """The task was changed or removed elsewhere after it was opened here."""
@@ -90,7 +92,7 @@ class TaskStore:
 def _add(rows: "Rows", task: Task) -> Task:
     while True:
         serial = rows.next_serial()
-        saved = replace(task, id=f"my-{serial}")
+        saved = replace(task, id=f"{ID_PREFIX}{serial}")
         if not rows.holds(serial) and not rows.find(saved.id):
             rows.put(serial, saved)
             return saved

@@ -5,9 +5,9 @@ from typing import Protocol, Self
 
 from msgspec import Struct
 
+from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.line import Line, Run, Styled, make_line
 
-MUTED = "$text-muted"
 _CODE = "$text-accent"
 _BLOCK = re.compile(
     r"(?P<indent> {0,12})(?:(?P<heading>#{1,6} +(?=.*[^\W\d]))|(?P<bullet>[-*+] +)"

@@ -7,8 +7,8 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.line import Line, shown
-from reflectlab.app.prose.markdown import MUTED
 
 SELECTED = "selected"
 

@@ -5,9 +5,10 @@ from itertools import groupby
 
 import msgspec
 
+from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.document import Document
 from reflectlab.app.prose.line import OURS, Line, Styled, make_line, restyle
-from reflectlab.app.prose.markdown import MUTED, Styler
+from reflectlab.app.prose.markdown import Styler
 from reflectlab.core.thinking import Piece
 
 # An endless line is taken in parts, so that each addition restyles only the last part.

@@ -11,6 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Footer
 from textual.worker import Worker, get_current_worker
 
+from reflectlab.app.badges import MUTED
 from reflectlab.app.messages import ServerHeard
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.app.widgets.question import Link, Question
@@ -23,7 +24,9 @@ from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import CallStep
 from reflectlab.core.text import count, harmless
+from reflectlab.models.recording import NotRecorded
 from reflectlab.runs.history import Entry
+from reflectlab.runs.room import window_warning
 from reflectlab.runs.stepper import Stepper
 from reflectlab.runs.workspace import Workspace
 from reflectlab.tasks.task import Task
@@ -32,6 +35,7 @@ from reflectlab.tasks.task import Task
 class BenchScreen(Screen[None]):
     CSS_PATH = "bench.tcss"
     AUTO_FOCUS = "#author"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (104, "wide")]
     VERTICAL_BREAKPOINTS = [(0, "short"), (32, "tall")]
     BINDINGS = [
         Binding("space", "step", "Step", tooltip="Run one step, or retry one that was down"),
@@ -40,7 +44,7 @@ class BenchScreen(Screen[None]):
         Binding("t,slash", "pick_task", "Task", tooltip="Search for a task to open"),
         Binding("a", "next_arm", "Arm", tooltip="Next arm, keeping the first answer"),
         Binding("n", "new_task", "New", tooltip="Write a task of your own"),
-        Binding("h", "history", "History", tooltip="Replay a past run or a recording"),
+        Binding("h", "history", "History", False, tooltip="Replay a past run or a recording"),
         Binding("right", "move(1)", "Next task", False, tooltip="Open the next task"),
         Binding("left", "move(-1)", "Previous task", False, tooltip="Open the task before"),
         Binding("x", "start_over", "Start over", False, tooltip="Clear the panes for a new run"),
@@ -65,7 +69,7 @@ class BenchScreen(Screen[None]):
             yield self.strip
             yield Link("next_arm", id="arm")
         yield self.view
-        yield Footer(compact=True)
+        yield Footer()
 
     def on_mount(self) -> None:
         self.action_start_over()
@@ -88,9 +92,19 @@ class BenchScreen(Screen[None]):
         self._clear()
         self.post_message(ServerHeard())
 
+    @property
+    def untouched(self) -> bool:
+        return not self.view.state.calls
+
+    def show_room(self) -> None:
+        live = None if self.workspace.replaying else self.workspace.live
+        self.view.tokens.warning = window_warning(live, [self.workspace.arm]) if live else None
+        self.view.tokens.draw(self.view.state)
+
     def _clear(self) -> None:
         self.view.reset(self.workspace.task, self.workspace.arm)
-        arm = Content.assemble((" arm ", "$text-muted"), (f"{self.workspace.arm} ", "bold"))
+        self.show_room()
+        arm = Content.assemble((" arm ", MUTED), (f"{self.workspace.arm} ", "bold"))
         self.query_one("#arm", Link).update(arm)
         self._draw_strip()
 
@@ -135,10 +149,9 @@ class BenchScreen(Screen[None]):
 
         try:
             await stepper.run(self.workspace.arm, watch, self._draw_strip)
-        except UserError as error:
-            self._worker = None
-            self._launch(0) if self.view.state.grades else self._clear()
-            self._warn(str(error))
+        except NotRecorded as error:
+            self._launch(0)
+            self._warn(f"{error} Press m to connect one, or b to run one on this computer.")
 
     def _take(self, event: Event) -> None:
         self.view.take(event)

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, Static
 
-from reflectlab.app.widgets.task_inputs import FIELD_KEYS, Choice, Line, good, hint, problem
+from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, good, hint, problem
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.tasks.calendar_key import CalendarEntry, CalendarKey, Incomplete, work_out
@@ -53,10 +53,10 @@ class CalendarKeyScreen(ModalScreen[CalendarChoice]):
         topics = [(name, topic) for topic, (name, _) in _TOPICS.items()]
         self._topic = Choice(topics, entry.topic, id="topic")
         self._fields = {
-            "start": Line(entry.start, placeholder="such as 11 February 2027", id="start"),
-            "end": Line(entry.end, placeholder="such as 2027-03-01", id="end"),
-            "days": Line(entry.days, placeholder="such as 9", id="days"),
-            "country": Line(
+            "start": LineInput(entry.start, placeholder="such as 11 February 2027", id="start"),
+            "end": LineInput(entry.end, placeholder="such as 2027-03-01", id="end"),
+            "days": LineInput(entry.days, placeholder="such as 9", id="days"),
+            "country": LineInput(
                 entry.country, placeholder="none, or a country: Poland, BR", id="country"
             ),
         }

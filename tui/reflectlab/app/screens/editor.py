@@ -14,8 +14,8 @@ from textual.widgets import Footer, Input, Static
 
 from reflectlab.app.messages import RunTask, TasksChanged
 from reflectlab.app.screens.confirm import ConfirmScreen
+from reflectlab.app.widgets.inputs import FIELD_KEYS, hint, problem
 from reflectlab.app.widgets.task_form import TaskForm
-from reflectlab.app.widgets.task_inputs import FIELD_KEYS, hint, problem
 from reflectlab.app.widgets.task_trial import ReplyTrial
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line

@@ -10,6 +10,8 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
+from reflectlab.app.badges import MUTED
+from reflectlab.app.widgets.inputs import LineInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import count, harmless, one_line
@@ -55,7 +57,7 @@ class Picker(ModalScreen[Choice | None], Generic[Item, Choice]):
         with Vertical(classes="dialog picker") as dialog:
             dialog.border_title = self.HEADING
             dialog.border_subtitle = "↑↓ choose · enter open · esc close"
-            yield Input(placeholder="Type to search", compact=True)
+            yield LineInput(placeholder="Type to search")
             yield self.rows
             yield Static(id="preview")
 
@@ -108,7 +110,7 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
     def describe(self, item: Task) -> Content:
         return Content.assemble(
             (f"{one_line(item.id, 18):<19}", "$text-primary"),
-            (f"{'mine' if item in self._mine else item.lang:<5}", "$text-muted"),
+            (f"{'mine' if item in self._mine else item.lang:<5}", MUTED),
             one_line(item.prompt),
         )
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from reflectlab.app.badges import badge
+from reflectlab.app.badges import MUTED, badge
 from reflectlab.app.prose.line import Line, Styled, our_line
-from reflectlab.app.prose.markdown import MUTED
 from reflectlab.app.run_state import RunState
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.core.errors import UserError
@@ -81,7 +80,7 @@ def _answer(label: str, grade: Grade, change: Change | None = None) -> Iterator[
     yield _row(label, badge(grade.outcome), *read)
     yield _row("", (grade.detail, MUTED))
     if change:
-        still = "still right" if grade.outcome is Outcome.RIGHT else "still not right"
+        still = "still right" if grade.outcome is Outcome.RIGHT else "no better"
         yield _row("revision", badge(change), (f"  {_CHANGES[change] or still}", MUTED))
 
 

@@ -10,9 +10,9 @@ from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 
+from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.document import Document
 from reflectlab.app.prose.line import Line, our_line
-from reflectlab.app.prose.markdown import MUTED
 from reflectlab.app.prose.paint import SELECTED, paint_row
 
 

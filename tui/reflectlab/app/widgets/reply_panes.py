@@ -2,9 +2,9 @@
 
 import time
 
-from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, LOOKS
+from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, LOOKS, MUTED
 from reflectlab.app.prose.line import Line, our_line
-from reflectlab.app.prose.markdown import MUTED, Markdown, Styler
+from reflectlab.app.prose.markdown import Markdown, Styler
 from reflectlab.app.prose.passage import Passage
 from reflectlab.app.run_state import CallState, RunState
 from reflectlab.app.widgets.pane import Pane

@@ -11,6 +11,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from reflectlab.app.badges import MUTED
 from reflectlab.app.strips import content_strip
 
 Item = TypeVar("Item")
@@ -96,7 +97,7 @@ class RowList(ScrollView, Generic[Item], can_focus=True):
         index = y + self.scroll_offset.y
         style = self.visual_style
         if index >= len(self.items):
-            row = Content.styled(f"  {self.empty}" if index == 0 else "", "$text-muted")
+            row = Content.styled(f"  {self.empty}" if index == 0 else "", MUTED)
         elif index == self.cursor:
             row = Content("› ") + self._describe(self.items[index])
             style = self.get_visual_style("row-list--cursor")

@@ -1,7 +1,7 @@
 """The four panes, fed by the events of one run."""
 
 from textual.app import ComposeResult
-from textual.containers import Grid
+from textual.containers import Horizontal, Vertical
 
 from reflectlab.app.run_state import RunState
 from reflectlab.app.widgets.checker_pane import CheckerPane
@@ -17,7 +17,7 @@ _FRAME_SECONDS = 1 / 15
 _FRAMES_PER_COUNT = 3
 
 
-class RunView(Grid):
+class RunView(Vertical):
     def __init__(self, task: Task, arm: Arm) -> None:
         super().__init__()
         self.state = RunState(task, arm)
@@ -26,7 +26,8 @@ class RunView(Grid):
         self._frame = 0
 
     def compose(self) -> ComposeResult:
-        yield from (self.author, self.critic, self.checker, self.tokens)
+        yield Horizontal(self.author, self.critic, id="replies")
+        yield Horizontal(self.checker, self.tokens, id="findings")
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(_FRAME_SECONDS, self._tick, pause=True)
@@ -75,4 +76,6 @@ class RunView(Grid):
         for pane in self.query(Pane):
             pane.set_class(pane is chosen, "enlarged")
             pane.display = chosen is None or pane is chosen
+        for row in self.children:
+            row.display = chosen is None or chosen in row.children
         self.set_class(chosen is not None, "one-pane")

@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from reflectlab.app.badges import DOUBTFUL, LOOKS, NEUTRAL
+from reflectlab.app.badges import DOUBTFUL, LOOKS, MUTED
 from reflectlab.app.run_state import RunState, step_name
 from reflectlab.core.steps import Address, Arm, Role
 
@@ -12,8 +12,8 @@ _AGAIN = [(Role.AUTHOR, 1), (Role.CHECKER, 1)]
 _STEPS = {Arm.NONE: _FIRST, Arm.CRITIC: [*_FIRST, (Role.CRITIC, 1), *_AGAIN]}
 
 _DONE, _RUNNING = ("✓", "$text"), ("▶", "bold $text-primary")
-_NEXT, _AHEAD = ("▷", "bold $text-primary"), ("○", NEUTRAL)
-_SKIPPED, _STOPPED = ("–", f"strike {NEUTRAL}"), ("■", DOUBTFUL)
+_NEXT, _AHEAD = ("▷", "bold $text-primary"), ("○", MUTED)
+_SKIPPED, _STOPPED = ("–", f"strike {MUTED}"), ("■", DOUBTFUL)
 
 
 class StepStrip(Widget):
@@ -33,7 +33,7 @@ class StepStrip(Widget):
             self.refresh()
 
     def render(self) -> Content:
-        link = Content.styled(" ── " if self.size.width >= 58 else " ", f"dim {NEUTRAL}")
+        link = Content.styled(" ── " if self.size.width >= 58 else " ", f"dim {MUTED}")
         return link.join(
             Content.styled(f"{symbol} {name}", style) for name, symbol, style in self.steps
         )

@@ -6,8 +6,8 @@ from textual.binding import Binding
 from textual.containers import Container, Vertical
 from textual.widgets import Input
 
+from reflectlab.app.widgets.inputs import LineInput
 from reflectlab.app.widgets.row_list import RowList
-from reflectlab.app.widgets.task_inputs import Line
 from reflectlab.app.widgets.task_preview import TaskPreview, task_row
 from reflectlab.core.text import count
 from reflectlab.tasks.search import TaskIndex
@@ -23,7 +23,7 @@ class TaskBrowser(Container):
     def __init__(self) -> None:
         super().__init__()
         self._index = TaskIndex([])
-        self.search = Line(placeholder="/ Search by id, group or prompt", id="search")
+        self.search = LineInput(placeholder="/ Search by id, group or prompt", id="search")
         self.rows = RowList(task_row, empty="No task has all those words. Esc shows them all.")
         self._preview = TaskPreview()
         self._panel = Vertical(self.search, self.rows, id="list")

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, Label, Select, Static, TextArea
 
-from reflectlab.app.widgets.task_inputs import Choice, Line, Lines, good, hint, problem
+from reflectlab.app.widgets.inputs import Choice, LineInput, TextBox, good, hint, problem
 from reflectlab.checks.spec import Check, Kind
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
@@ -35,18 +35,20 @@ class TaskForm(Vertical):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._opened = draft
-        self.prompt = Lines(
+        self.prompt = TextBox(
             draft.prompt,
             title="Prompt",
             placeholder="The question for the model. For one about dates, press ctrl+g.",
             id="prompt",
         )
         self.kind = Choice([(kind, kind) for kind in KINDS], draft.kind, id="kind")
-        self.expected = Line(_as_typed(draft), id="expected")
+        self.expected = LineInput(_as_typed(draft), id="expected")
         self.lang = Choice(
             [(name, lang) for lang, name in LANGUAGES.items()], draft.lang, id="lang"
         )
-        self.group = Line(draft.group, placeholder="optional; reports total by group", id="group")
+        self.group = LineInput(
+            draft.group, placeholder="optional; reports total by group", id="group"
+        )
         self._understood = Static(id="understood")
 
     def compose(self) -> ComposeResult:

@@ -5,7 +5,7 @@ from textual.containers import HorizontalGroup, Vertical, VerticalGroup
 from textual.content import Content
 from textual.widgets import Button, Static
 
-from reflectlab.app.widgets.task_inputs import hint, problem
+from reflectlab.app.widgets.inputs import hint, problem
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
 from reflectlab.tasks.store_file import DamagedStoreError

@@ -5,7 +5,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from reflectlab.app.widgets.task_inputs import hint
+from reflectlab.app.widgets.inputs import hint
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.text import count, harmless, one_line
 from reflectlab.tasks.task import Task

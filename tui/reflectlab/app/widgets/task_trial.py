@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Static, TextArea
 
 from reflectlab.app.badges import outcome_badge
-from reflectlab.app.widgets.task_inputs import Lines, hint
+from reflectlab.app.widgets.inputs import TextBox, hint
 from reflectlab.core.errors import UserError
 from reflectlab.core.outcomes import Grade
 from reflectlab.core.text import harmless, one_line
@@ -25,7 +25,7 @@ class ReplyTrial(Horizontal):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._draft = draft
-        self._sample = Lines(
+        self._sample = TextBox(
             title="Try a reply",
             placeholder="Type what a model might say. This is not saved.",
             id="sample",

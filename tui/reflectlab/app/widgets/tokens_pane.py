@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from reflectlab.app.badges import DOUBTFUL
+from reflectlab.app.badges import DOUBTFUL, MUTED
 from reflectlab.app.prose.line import Line, Styled, our_line
-from reflectlab.app.prose.markdown import MUTED
 from reflectlab.app.run_state import CallState, RunState
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.core.steps import Usage
@@ -18,12 +17,16 @@ class TokensPane(Pane):
     def __init__(self) -> None:
         super().__init__("Tokens")
         self._state: RunState | None = None
+        self.warning: str | None = None
+        """Shown until the run begins."""
 
     def draw(self, state: RunState) -> None:
         self._state = state
         calls = state.calls
         if calls:
             self.show(_lines(calls, self.scrollable_content_region.width))
+        elif self.warning:
+            self.show([our_line((self.warning, DOUBTFUL), gutter=(("! ", DOUBTFUL),))])
         else:
             self.show_hint("The tokens in and out of each step will be counted here.")
         estimated = any(call.usage and call.usage.estimated for call in calls)

@@ -12,7 +12,7 @@ class Tab(Static):
     ALLOW_SELECT = False
 
     def __init__(self, name: str, number: int, active: bool) -> None:
-        label = Content.assemble((f"{number} ", "dim"), TABS[name])
+        label = f"{number} {TABS[name]}"
         super().__init__(label, name=name, classes="active" if active else "")
 
     async def on_click(self) -> None:
@@ -24,6 +24,9 @@ class Status(Static):
 
     def on_mount(self) -> None:
         self.watch(self.app, "status", self._show)
+
+    async def on_click(self) -> None:
+        await self.app.run_action("connect")
 
     def _show(self, status: Content) -> None:
         self.update(status)

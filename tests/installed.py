@@ -1,0 +1,40 @@
+"""Run by an installed copy's Python, outside the checkout, to show that all its data came along."""
+
+import asyncio
+from pathlib import Path
+
+import reflectlab
+from reflectlab.app.app import ReflectApp
+from reflectlab.checks.grading import grade_reply
+from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.prompts import load_prompts
+from reflectlab.core.settings import Layer, resolve
+from reflectlab.runs.records import Plan
+from reflectlab.runs.workspace import Workspace
+from reflectlab.tasks.suites import load_suite
+
+
+async def replay_and_open_each_screen():
+    workspace = Workspace(resolve(Layer(), {}), Plan())
+    workspace.start()
+    app = ReflectApp(workspace)
+    async with app.run_test() as pilot, asyncio.timeout(60):
+        await pilot.press("r")
+        while not app.bench.view.state.result:
+            await pilot.pause(0.1)
+        for key in "tnmb2":
+            await pilot.press(key)
+            while app.screen is app.bench:
+                await pilot.pause(0.1)
+            await app.pop_screen()
+
+
+if __name__ == "__main__":
+    assert "site-packages" in Path(reflectlab.__file__).parts
+    for lang in LANGUAGES:
+        assert "{question}" in load_prompts(lang).templates["answer"]
+        for task in load_suite("calendar", lang) + load_suite("calendar", lang, seed=1):
+            reply = f"ANSWER: {task.check.expected}"
+            assert grade_reply(task.check, reply, prompt=task.prompt, lang=lang).outcome == "right"
+    asyncio.run(replay_and_open_each_screen())
+    print("The installed copy has all its data.")

@@ -1,0 +1,70 @@
+import shutil
+
+import pytest
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.steps import ArmResult, CallStep, Origin
+from reflectlab.patterns.chain import Driver, Memory
+from reflectlab.patterns.roles import KeyChecker, unfit_grade
+from reflectlab.runs.history import find_run, read_entry, read_run, recordings
+from reflectlab.runs.log import RunLog, runs_dir
+from reflectlab.runs.records import Plan
+from reflectlab.runs.setup import Setup
+from tests.samples import TASK
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copy(recordings()[0].path, tmp_path / "copy.jsonl")
+
+
+@pytest.mark.parametrize("entry", recordings(), ids=lambda entry: entry.path.stem)
+async def test_a_recording_replays_whole_and_todays_checker_agrees_with_it(entry):
+    run, events = read_run(entry), []
+    driver = Driver(events.append, memory=Memory(run.steps))
+    for task in run.tasks:
+        await Setup.replay(run.header).run(task, run.arms, driver)
+    assert {it for it in events if isinstance(it, ArmResult)} == set(run.results.values())
+    tasks = {task.id: task for task in run.tasks}
+    for call in (step for step in run.steps if isinstance(step, CallStep)):
+        assert call.origin is Origin.MODEL
+        if logged := driver.memory.check(call):
+            task = tasks[call.address.task]
+            today = unfit_grade(call.result) or KeyChecker().grade(task, call.result.text)
+            assert (today.outcome, today.answer) == (logged.grade.outcome, logged.grade.answer)
+
+
+def test_a_torn_last_line_is_ignored(copy):
+    whole = read_run(read_entry(copy))
+    copy.write_bytes(copy.read_bytes()[:-20])
+    torn = read_run(read_entry(copy))
+    assert (torn.steps, len(torn.results)) == (whole.steps, len(whole.results) - 1)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda log: log.replace(b'"type":"task"', b'"type":task', 1), "line 2, is damaged"),
+        (lambda log: log.replace(b'"format":1', b'"format":99', 1), "newer reflectlab"),
+        (lambda log: b"", "not a run log"),
+        (lambda log: b"[" * 100_000, "not a run log"),
+        (lambda log: log.partition(b"\n")[0], "before its first task"),
+    ],
+)
+def test_a_damaged_log_is_explained(copy, damage, cause):
+    copy.write_bytes(damage(copy.read_bytes()))
+    with pytest.raises(UserError, match=cause):
+        read_run(find_run(str(copy)))
+
+
+def test_a_log_that_cannot_be_written_warns_once_and_catches_up(home):
+    warnings = []
+    log = RunLog("one", [TASK], Setup.without_model(Plan()), warnings.append)
+    home.mkdir()
+    runs_dir().touch()
+    log.append()
+    log.append()
+    assert len(warnings) == 1
+    runs_dir().unlink()
+    log.append()
+    assert read_run(find_run("last")).tasks == [TASK]

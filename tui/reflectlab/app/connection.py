@@ -1,0 +1,117 @@
+"""Getting the bench a live model: finding one, choosing one, and saying how it is doing."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from reflectlab.app.status import describe_source
+from reflectlab.core.config import load_config, save_config
+from reflectlab.core.errors import UserError
+from reflectlab.core.settings import BUILT_IN, Layer, Settings, is_built_in, resolve
+from reflectlab.core.steps import CallStep
+from reflectlab.core.text import one_line
+from reflectlab.models.builtin.catalogue import is_ready
+from reflectlab.models.discovery import discover, first_usable
+from reflectlab.models.faults import ServerFault
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+
+
+class Connection:
+    def __init__(self, app: "ReflectApp") -> None:
+        self._app = app
+        self._workspace = app.workspace
+        self._down = False
+
+    def heard(self, step: CallStep | None = None) -> None:
+        if step and step.result.timings:
+            self._down = step.result.is_down
+        self._app.status = describe_source(self._workspace, self._down)
+
+    async def start(self) -> None:
+        if not self._workspace.live:
+            await self._find()
+        elif await self._fetch_missing():
+            await self._greet()
+
+    async def _find(self) -> None:
+        workspace = self._workspace
+        settings = workspace.settings
+        try:
+            found = first_usable(await discover(), settings.roles[settings.unfilled[0]].model)
+        except UserError as error:
+            self._app.warn(str(error))
+            return
+        if workspace.live:
+            return
+        if not found:
+            self._app.notify("No server found. Press b to run a model here, or m to name one.")
+            return
+        # Whoever is already watching a replay is not pulled out of it.
+        stays = not self._app.bench.untouched or bool(workspace.past and workspace.chose_past)
+        how = "Press h to go live." if stays else "Press m to change."
+        self._app.notify(f"Found {one_line(found.summary)}. {how}", markup=False)
+        await self._use(settings.with_found(found.url), go_live=not stays)
+
+    async def _fetch_missing(self) -> bool:
+        for own in self._workspace.settings.roles.values():
+            name = (own.model or "").removeprefix(BUILT_IN)
+            if is_built_in(own.model) and not is_ready(name):
+                chosen = await self._pick_built_in(name)
+                if chosen != name:
+                    await self._use_built_in(chosen)
+                    return False
+        return True
+
+    async def _greet(self) -> None:
+        live = self._workspace.live
+        try:
+            for model in live.models.values() if live else ():
+                await model.connect()
+        except ServerFault as fault:
+            if live is self._workspace.live:
+                self._down = True
+                self._app.warn(str(fault))
+        self.heard()
+        self._app.bench.show_room()
+
+    async def choose(self) -> None:
+        from reflectlab.app.screens.connection import ConnectionScreen
+
+        if choices := await self._app.push_screen_wait(ConnectionScreen(self._workspace.settings)):
+            await self._save_and_use(choices)
+
+    async def choose_built_in(self) -> None:
+        await self._use_built_in(await self._pick_built_in(None))
+
+    async def _pick_built_in(self, name: str | None) -> str | None:
+        from reflectlab.app.screens.builtin import BuiltInScreen
+
+        return await self._app.push_screen_wait(BuiltInScreen(name))
+
+    async def _use_built_in(self, name: str | None) -> None:
+        if name:
+            shared = dict(self._workspace.settings.as_layer().shared, model=BUILT_IN + name)
+            shared.pop("base_url", None)
+            await self._save_and_use(Layer(shared))
+
+    async def _save_and_use(self, choices: Layer) -> None:
+        try:
+            config = load_config()
+            # A key from the environment is used, and never written down.
+            keys = {**config.choices.keys, **choices.keys}
+            save_config(replace(config, choices=replace(choices, keys=keys)))
+        except UserError as error:
+            self._app.warn(str(error))
+        keys = {**self._workspace.settings.keys, **choices.keys}
+        await self._use(replace(resolve(choices, {}), keys=keys), go_live=True)
+
+    async def _use(self, settings: Settings, go_live: bool) -> None:
+        earlier = self._workspace.connect(settings)
+        self._down = False
+        if go_live:
+            self._workspace.go_live()
+            self._app.bench.action_start_over()
+        if earlier:
+            await earlier.close()
+        await self._greet()

@@ -1,0 +1,152 @@
+"""Choosing the server and model for each role, and how they are asked."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Button, Checkbox, Input, Label, Static
+
+from reflectlab.app.badges import GOOD, MUTED
+from reflectlab.app.widgets.inputs import FIELD_KEYS, LineInput, problem
+from reflectlab.app.widgets.role_form import RoleForm
+from reflectlab.app.widgets.row_list import RowList
+from reflectlab.core.errors import UserError
+from reflectlab.core.settings import BUILT_IN, Layer, Settings, check_option
+from reflectlab.core.steps import Role
+from reflectlab.core.text import count, one_line
+from reflectlab.core.urls import host_and_port
+from reflectlab.models.discovery import discover
+from reflectlab.models.listing import Listing
+
+_NUMBERS = {"max_tokens": "The token limit", "temperature": "The temperature"}
+
+
+def _describe(found: Listing) -> Content:
+    names = ", ".join(info.model_name for info in found.models[:8]) or count(0, "model")
+    return Content.assemble(
+        (f"● {found.kind:<10}", GOOD), f"{host_and_port(found.url):<18}", (one_line(names), MUTED)
+    )
+
+
+class ConnectionScreen(ModalScreen[Layer | None]):
+    """Gives the choices to use and save. They hold only the keys that were typed here."""
+
+    CSS_PATH = "connection.tcss"
+    BINDINGS = [
+        Binding("escape", "dismiss", "Cancel", tooltip="Leave the connection as it was"),
+        Binding("ctrl+s", "use", "Use", tooltip="Test these choices, then use and save them"),
+        Binding("ctrl+b", "built_in", "Built-in", tooltip="Run a model on this computer"),
+        Binding("ctrl+r", "look", "Look again", tooltip="Look for servers on this computer"),
+        *FIELD_KEYS,
+    ]
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._before = settings.as_layer()
+        self.found = RowList(_describe, empty="Looking…")
+        self.author = RoleForm(Role.AUTHOR, self._before.shared, settings.keys)
+        self.critic = RoleForm(Role.CRITIC, self._before.roles[Role.CRITIC], settings.keys)
+        self._now = settings.author
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog", can_focus=False) as dialog:
+            dialog.border_title = "Connect a model"
+            dialog.border_subtitle = "tab next field · enter test · ^r look again · esc cancel"
+            yield Label("Found on this computer", classes="heading")
+            yield from (self.found, self.author, self.critic)
+            with Horizontal(id="asking"):
+                yield Label("Token limit")
+                yield LineInput(str(self._now.max_tokens), id="max_tokens")
+                yield Label("temperature", classes="small")
+                yield LineInput(f"{self._now.temperature:g}", id="temperature")
+                yield Checkbox(_thinking(self._now.think), self._now.think, compact=True)
+            yield Static(id="problem")
+            with Horizontal(id="buttons"):
+                yield Button("Built-in model ^b", action="screen.built_in", compact=True)
+                yield Button("Use and save ^s", "primary", action="screen.use", compact=True)
+
+    def on_mount(self) -> None:
+        self.action_look()
+
+    def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
+        event.checkbox.label = Content(_thinking(event.value))
+
+    @work(exclusive=True, group="looking")
+    async def action_look(self) -> None:
+        self.found.empty = "Looking…"
+        self.found.show([])
+        try:
+            listings = await discover()
+            self.found.empty = "No server. Type an address, or press ^b for the built-in model."
+        except UserError as error:
+            listings, self.found.empty = [], str(error)
+        self.found.show(listings)
+        if not listings and self.found.has_focus:
+            self.author.server.focus()
+        self.found.can_focus = bool(listings)
+
+    @on(RowList.Selected)
+    def take_found(self) -> None:
+        if listing := self.found.current:
+            self.author.fill(listing, None)
+            self.author.model.focus()
+
+    def action_built_in(self) -> None:
+        from reflectlab.app.screens.builtin import BuiltInScreen
+
+        def chosen(name: str | None) -> None:
+            if name:
+                form.server.value = ""
+                form.offer([], BUILT_IN + name)
+                self.action_use()
+
+        form = self.critic if self.critic.has_focus_within else self.author
+        self.app.push_screen(BuiltInScreen(), chosen)
+
+    @work(exclusive=True, group="using")
+    async def action_use(self) -> None:
+        notice = self.query_one("#problem", Static)
+        notice.update("")
+        for form in (self.author, self.critic):
+            if not await form.test():
+                form.server.focus()
+                return
+        try:
+            choices = self._choices()
+        except UserError as error:
+            notice.update(problem(str(error)))
+            return
+        if self.is_active:
+            self.dismiss(choices)
+
+    def _choices(self) -> Layer:
+        author = self.author.choices()
+        if not ("base_url" in author or author.get("model", "").startswith(BUILT_IN)):
+            raise UserError("The author has no model. Type a server's address, or press ^b.")
+        asking: dict[str, Any] = {"think": self.query_one(Checkbox).value}
+        for name, source in _NUMBERS.items():
+            typed = self.query_one(f"#{name}", Input).value.strip()
+            asking[name] = check_option(
+                name, typed.replace(",", "" if name == "max_tokens" else "."), source
+            )
+        critic = _without_model(self._before.roles[Role.CRITIC]) | self.critic.choices()
+        if (listed := self.critic.default_model) and "model" not in critic and "model" in author:
+            critic["model"] = listed
+        return Layer(
+            _without_model(self._before.shared) | author | asking,
+            {Role.CRITIC: critic},
+            self.author.keys() | self.critic.keys(),
+        )
+
+
+def _thinking(on: bool) -> str:
+    return f"thinking {'on' if on else 'off'}"
+
+
+def _without_model(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in ("base_url", "model")}

@@ -1,0 +1,101 @@
+"""The parts that forms are built from."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Input, Select, TextArea
+from textual.widgets.text_area import Edit, EditResult
+
+from reflectlab.app.badges import BAD, GOOD, MUTED
+from reflectlab.core.text import harmless
+
+Value = TypeVar("Value")
+
+# With priority, focus moves before the next key is routed, so fast typing lands in the right field.
+FIELD_KEYS = [
+    Binding(
+        key,
+        f"app.focus_{way}",
+        f"{way.title()} field",
+        show=False,
+        priority=True,
+        tooltip=f"Move to the {way} field",
+    )
+    for key, way in (("tab", "next"), ("shift+tab", "previous"))
+]
+
+
+class LineInput(Input):
+    """One line of input that never holds a character that a terminal would obey."""
+
+    def __init__(self, text: str = "", *, placeholder: str = "", id: str | None = None) -> None:
+        super().__init__(_for_line(text), placeholder, id=id, compact=True, select_on_focus=False)
+        self.cursor_blink = False
+        self._given = text
+
+    @property
+    def typed(self) -> str:
+        """The value, which is exactly the text given for as long as nobody has changed it."""
+        return self._given if self.value == _for_line(self._given) else self.value
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        super().replace(_for_line(text), start, end)
+
+
+class TextBox(TextArea):
+    """The same for many lines."""
+
+    def __init__(self, text: str = "", *, title: str, placeholder: str, id: str) -> None:
+        super().__init__(
+            harmless(text), placeholder=placeholder, highlight_cursor_line=False, id=id
+        )
+        self.border_title = title
+        self.cursor_blink = False
+        self._given = text
+
+    @property
+    def typed(self) -> str:
+        return self._given if self.text == harmless(self._given) else self.text
+
+    def edit(self, edit: Edit) -> EditResult:
+        # Terminals paste a line break as a lone carriage return.
+        edit.text = harmless(edit.text.replace("\r\n", "\n").replace("\r", "\n"))
+        return super().edit(edit)
+
+
+class Choice(Select[Value]):
+    """A compact menu that always has a value."""
+
+    DEFAULT_CSS = """
+    Choice:focus Static#label { text-style: reverse; }
+    Choice.-expanded > SelectOverlay.-textual-compact {
+        border: round $primary !important;
+        & > .option-list--option-highlighted { text-style: bold reverse; }
+    }
+    """
+
+    def __init__(self, options: Iterable[tuple[str, Value]], value: Value, *, id: str) -> None:
+        super().__init__(options, value=value, allow_blank=False, compact=True, id=id)
+        self._initial = value
+
+    @property
+    def chosen(self) -> Value:
+        return self._initial if self.selection is None else self.selection
+
+
+def good(text: str) -> Content:
+    return Content.assemble(("✓ ", f"bold {GOOD}"), harmless(text))
+
+
+def problem(text: str) -> Content:
+    return Content.styled(f"✗ {harmless(text)}", BAD)
+
+
+def hint(text: str) -> Content:
+    return Content.styled(harmless(text), MUTED)
+
+
+def _for_line(text: str) -> str:
+    return harmless(text).replace("\n", "␊").replace("\t", "␉")

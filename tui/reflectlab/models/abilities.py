@@ -1,0 +1,120 @@
+"""Trying what a server can do, with a few very short requests."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from reflectlab.core.events import Streamed, Update
+from reflectlab.core.steps import Message, Request, Result, ServerInfo
+from reflectlab.models.dialects import BY_NAME, Fields, request_body
+from reflectlab.models.faults import ServerFault
+from reflectlab.models.reply import Reply
+from reflectlab.models.served import ServedModel
+
+_COUNTING = "Count from one to twenty in words."
+_CLOCK = {
+    "type": "function",
+    "function": {
+        "name": "read_clock",
+        "description": "Gives the current time.",
+        "parameters": {"type": "object", "properties": {}},
+    },
+}
+_ROOMY_WINDOW = 25_000
+
+
+@dataclass(frozen=True)
+class Ability:
+    name: str
+    works: bool
+    finding: str
+    remedy: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    result: Result
+    updates: list[Streamed]
+
+
+async def examine(model: ServedModel, timeout: float) -> AsyncIterator[Ability]:
+    """Raises ServerFault if the server cannot answer at all."""
+    info = await model.connect()
+
+    async def attempt(ask: str, tokens: int, think: bool = False, **extra: object) -> Trial:
+        request = Request((Message("user", ask),), info.model, tokens, 0.0, think)
+        return await _attempt(model, info, request, extra, timeout)
+
+    plain = await attempt(_COUNTING, 12)
+    if plain.result.fault:
+        raise ServerFault(plain.result.fault.message)
+    yield _streaming(plain)
+    yield _usage(plain)
+    yield _window(await model.connect())
+    yield _thinking(plain, await attempt(_COUNTING, 12, think=True), info)
+    yield _logprobs(await attempt(_COUNTING, 2, logprobs=True, top_logprobs=20))
+    yield _tools(await attempt("Use your tool to tell me the time.", 48, tools=[_CLOCK]), info)
+
+
+async def _attempt(
+    model: ServedModel, info: ServerInfo, request: Request, extra: Fields, timeout: float
+) -> Trial:
+    updates: list[Update] = []
+    reply, failure = Reply(request, updates.append), None
+    try:
+        await model.server.complete(request_body(request, info) | extra, info, reply, timeout)
+    except ServerFault as fault:
+        failure = fault
+    with_text = [it for it in updates if isinstance(it, Streamed) and it.pieces]
+    return Trial(reply.result(failure), with_text)
+
+
+def _streaming(trial: Trial) -> Ability:
+    if len(trial.updates) > 1 and (timings := trial.result.timings):
+        return Ability("streaming", True, f"first token after {timings.first_token:.2f} s")
+    remedy = "If a proxy stands in front of the server, turn its buffering off."
+    return Ability("streaming", False, "the reply came in one piece", remedy)
+
+
+def _usage(trial: Trial) -> Ability:
+    if any(update.usage and not update.usage.estimated for update in trial.updates[:-1]):
+        return Ability("usage", True, "exact, with every token")
+    if trial.result.usage and not trial.result.usage.estimated:
+        return Ability("usage", True, "exact at the end of a reply, and estimated until then")
+    return Ability("usage", False, "not reported, so counts are estimates marked with ~")
+
+
+def _window(info: ServerInfo) -> Ability:
+    if info.window is None:
+        return Ability("context size", False, "not reported")
+    size = f"{info.window:,} tokens"
+    if info.window >= _ROOMY_WINDOW:
+        return Ability("context size", True, size)
+    remedy = f"For more room, {BY_NAME[info.kind].larger_window}."
+    return Ability("context size", False, f"{size}, too small for three full replies", remedy)
+
+
+def _thinking(off: Trial, on: Trial, info: ServerInfo) -> Ability:
+    if off.result.thinking.strip():
+        remedy = "Raise --max-tokens to leave room for it, or use a model that can answer directly."
+        return Ability("thinking", False, "the model thinks even when told not to", remedy)
+    if on.result.thinking.strip():
+        return Ability("thinking", True, "off by default, and on with --think")
+    remedy = BY_NAME[info.kind].thinking_remedy
+    remedy = remedy and f"If it is a thinking model: {remedy[0].lower()}{remedy[1:]}"
+    return Ability("thinking", False, "off, and none was seen with --think", remedy)
+
+
+def _logprobs(trial: Trial) -> Ability:
+    if tokens := trial.result.logprobs:
+        return Ability("logprobs", True, f"{len(tokens[0].alternatives)} alternatives a token")
+    fault = trial.result.fault
+    return Ability(
+        "logprobs", False, "refused" if fault else "not sent", fault.message if fault else ""
+    )
+
+
+def _tools(trial: Trial, info: ServerInfo) -> Ability:
+    if trial.result.tool_calls:
+        return Ability("tools", True, "the model called one")
+    finding = "refused" if trial.result.fault else "accepted, but none was called"
+    return Ability("tools", False, finding, BY_NAME[info.kind].tools_remedy)

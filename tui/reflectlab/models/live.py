@@ -1,0 +1,29 @@
+"""The live model for each role. Roles share a server, or a built-in model, where they can."""
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.settings import BUILT_IN, Settings
+from reflectlab.core.steps import Role
+from reflectlab.models.model import LiveModel
+from reflectlab.models.served import ServedModel
+from reflectlab.models.server import Server
+
+
+def live_models(settings: Settings) -> dict[Role, LiveModel]:
+    servers: dict[str, Server] = {}
+    built_in: dict[str, LiveModel] = {}
+    models: dict[Role, LiveModel] = {}
+    for role, own in settings.roles.items():
+        if url := own.base_url:
+            server = servers.setdefault(url, Server(url, settings.keys.get(url)))
+            models[role] = ServedModel(server, own.model, own.timeout)
+        elif own.is_filled and own.model:
+            from reflectlab.models.builtin.model import BuiltInModel
+
+            name = own.model.removeprefix(BUILT_IN)
+            models[role] = built_in.setdefault(name, BuiltInModel(name, own.timeout))
+        else:
+            raise UserError(
+                f"No server was named or found for the {role}. Add --base-url http://HOST:PORT, "
+                "or run a model on this computer with --model local:SmolLM2-360M."
+            )
+    return models

@@ -1,0 +1,83 @@
+"""A model behind an OpenAI-style server."""
+
+import msgspec
+
+from reflectlab.core.events import Report
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import Message, Origin, Request, Result, ServerInfo, Usage
+from reflectlab.models.dialects import BY_NAME, OTHER, request_body
+from reflectlab.models.faults import ServerFault
+from reflectlab.models.overflow import was_overflowed
+from reflectlab.models.reply import Reply
+from reflectlab.models.server import Server
+
+
+class ServedModel:
+    origin = Origin.MODEL
+
+    def __init__(self, server: Server, name: str | None, timeout: float) -> None:
+        self.server = server
+        self.info: ServerInfo | None = None
+        self._name = name
+        self._timeout = timeout
+
+    @property
+    def concurrency(self) -> int:
+        return (BY_NAME[self.info.kind] if self.info else OTHER).concurrency
+
+    async def connect(self, report: Report | None = None) -> ServerInfo:
+        if report:
+            return await self.server.patience.keep_trying(self.connect, report)
+        info = await self.server.describe(self._name, self._timeout)
+        if BY_NAME[info.kind].overflows_silently:
+            window = await self.server.loaded_window(info.model)
+            info = msgspec.structs.replace(info, window=window)
+        self.info = info
+        return info
+
+    def renew(self) -> None:
+        self.server.patience.renew()
+
+    async def close(self) -> None:
+        await self.server.close()
+
+    async def __call__(self, request: Request, report: Report) -> Result:
+        reply = Reply(request, report)
+        try:
+            await self._ask(request, reply, report)
+            if self.info and BY_NAME[self.info.kind].overflows_silently:
+                await self._check_overflow(request, reply.usage)
+        except ServerFault as fault:
+            return reply.result(fault)
+        return reply.result()
+
+    async def _ask(self, request: Request, reply: Reply, report: Report) -> None:
+        async def attempt() -> None:
+            try:
+                info = await self.connect()
+                await self.server.complete(request_body(request, info), info, reply, self._timeout)
+            except ServerFault as fault:
+                # It may come back with another model or window.
+                self.server.listing = None
+                # Text that was shown stays, so a reply that had begun is not quietly begun again.
+                fault.passing = fault.passing and not reply.characters
+                raise
+
+        await self.server.patience.keep_trying(attempt, report)
+
+    async def _check_overflow(self, request: Request, usage: Usage | None) -> None:
+        async def recount(messages: tuple[Message, ...]) -> Usage | None:
+            probe = msgspec.structs.replace(request, messages=messages, max_tokens=1)
+            reply = Reply(probe, lambda update: None)
+            await self._ask(probe, reply, lambda update: None)
+            return reply.usage
+
+        # The call itself may have been what loaded the model.
+        info = self.info if self.info and self.info.window else await self.connect()
+        if await was_overflowed(request.messages, usage, info.window, recount):
+            window = f"window of {info.window:,} tokens" if info.window else "window"
+            raise ServerFault(
+                f"{info.kind} dropped part of the prompt to fit its {window}, so the model did "
+                f"not read it all. To avoid that, {BY_NAME[info.kind].larger_window}.",
+                outcome=Outcome.CUT_OFF,
+            )
