@@ -48,6 +48,9 @@ class Engine:
         lines = self.path.read_text(encoding="utf-8").split("\n")[:-1]
         return [note for note in map(json.loads, lines) if note["event"] == event]
 
+    def starts(self):
+        return len({note["pid"] for note in self.notes("load")})
+
     def all_gone(self):
         try:
             for note in self.notes("load"):

@@ -71,7 +71,7 @@ async def test_limits_are_cut_off_and_cost_no_reload(make, engine):
     assert "window of 100 tokens" in long_prompt.fault.message
     long_reply = await model(asking("a b c", max_tokens=2), ignore)
     assert (long_reply.text, long_reply.finish_reason) == ("a b", "length")
-    assert len(engine.notes("load")) == 1
+    assert engine.starts() == 1
 
 
 @pytest.mark.parametrize(
@@ -84,9 +84,8 @@ async def test_a_failure_is_down_keeps_the_text_and_passes(make, engine, word, c
     assert (result.is_down, result.text) == (True, "so far")
     assert cause in result.fault.message
     assert (await model(asking("again"), ignore)).text == "again"
-    first, second = engine.notes("load")
-    assert (first["quantisation"], first["saved"]) == ("Q8_0", None)
-    assert (second["quantisation"], len(second["saved"])) == (None, 1)
+    assert engine.starts() == 2
+    assert [note["quantisation"] for note in engine.notes("load")] == ["Q8_0", None, None]
 
 
 async def test_silence_is_down_and_ends_the_engine(make, engine):
@@ -101,7 +100,7 @@ async def test_cancelling_stops_generation_without_a_reload(make, engine, monkey
     await interrupt(model, "FOREVER")
     await until(lambda: engine.notes("dropped"))
     assert (await model(asking("next"), ignore)).text == "next"
-    assert len(engine.notes("load")) == 1
+    assert engine.starts() == 1
 
 
 async def test_an_engine_that_does_not_stop_is_ended(make, engine, monkeypatch):
@@ -120,7 +119,7 @@ async def test_callers_share_one_load_and_may_leave_it(make, engine, tmp_path):
     leaver.cancel()
     (tmp_path / "go").touch()
     assert [result.text for result in await stayers] == ["a a", "b b", "c c"]
-    assert len(engine.notes("load")) == 1
+    assert engine.starts() == 1
 
 
 async def test_closing_during_a_load_is_a_fault_for_whoever_waits(make, engine):
@@ -136,7 +135,7 @@ async def test_a_load_that_keeps_failing_is_left_until_the_user_retries(make, en
     model = make(load="fail")
     for _ in range(4):
         assert "Unsupported architecture" in (await model(asking("a"), ignore)).fault.message
-    assert len({note["pid"] for note in engine.notes("load")}) == 2
+    assert engine.starts() == 2
     make()
     model.renew()
     assert (await model(asking("a"), ignore)).text == "a"

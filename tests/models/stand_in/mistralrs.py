@@ -13,6 +13,9 @@ from filelock import FileLock
 
 WINDOW = 100
 NOTES = Path(os.environ["STAND_IN_NOTES"])
+# The system frees this lock when the process ends, on every platform.
+LIFE = FileLock(f"{NOTES}.{os.getpid()}").acquire()
+ModelDType = SimpleNamespace(BF16="bf16")
 Which = SimpleNamespace(Plain=SimpleNamespace)
 ChatCompletionRequest = SimpleNamespace
 
@@ -30,8 +33,6 @@ def chunk(content, finish=None, usage=None):
 
 class Runner:
     def __init__(self, which, in_situ_quant, **_):
-        # The system frees this lock when the process ends, on every platform.
-        self.life = FileLock(f"{NOTES}.{os.getpid()}").acquire()
         print("a log line"), print("a log line", file=sys.stderr)
         saved, target = getattr(which, "from_uqff", None), getattr(which, "write_uqff", None)
         note("load", quantisation=in_situ_quant, saved=saved, environment=dict(os.environ))

@@ -66,7 +66,7 @@ class Row:
         return f"{self.source.repo} on Hugging Face." if self.source.repo else self.name
 
     def describe(self, width: int) -> Content:
-        name = one_line(self.source.name if self.source else self.name).rpartition("/")[2]
+        name = one_line(self.source.name.rpartition("/")[2] if self.source else self.name)
         offer = self.source and self.source.offer
         sizes = (size_text(offer.download), size_text(offer.memory)) if offer else ("–", "–")
         return Content.assemble(
@@ -101,7 +101,7 @@ class BuiltInScreen(ModalScreen[str | None]):
         super().__init__()
         self._wanted = name
         self._names = _names(name)
-        self._name_width = 14 if len(self._names) == len(OFFERS) else 20
+        self._name_width = 14 if len(self._names) == len(OFFERS) else 18
         self._has_engine = catalogue.engine_version() is not None
         self._agreed: set[str] = set()
         self._job: Worker[None] | None = None

@@ -34,7 +34,7 @@ OFFERS = {
     "SmolLM2-360M": Offer(
         "HuggingFaceTB/SmolLM2-360M-Instruct",
         726_000_000,
-        1_300_000_000,
+        1_100_000_000,
         1_500_000_000,
         "quick",
         "Quick on any laptop. English only and often wrong, so there is plenty to check.",
@@ -42,15 +42,15 @@ OFFERS = {
     "SmolLM2-1.7B": Offer(
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         3_425_000_000,
-        2_500_000_000,
-        7_000_000_000,
+        3_800_000_000,
+        6_900_000_000,
         "better English",
         "Slower, with better answers and reviews. English only.",
     ),
     "Qwen3-1.7B": Offer(
         "Qwen/Qwen3-1.7B",
         4_075_000_000,
-        2_500_000_000,
+        4_000_000_000,
         8_000_000_000,
         "Polish, Portuguese, tools",
         "Recommended for Polish, Portuguese and tools. Its figures are estimates.",

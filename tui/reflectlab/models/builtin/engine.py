@@ -10,7 +10,7 @@ import mistralrs
 
 from reflectlab.models.builtin.messages import Ask, Done, Failed, Load, Loaded, Message, Said, Stop
 from reflectlab.models.builtin.parent import Parent
-from reflectlab.models.builtin.quantised import load_quantised
+from reflectlab.models.builtin.quantised import load_saved
 from reflectlab.models.wire import Choice, Chunk, Counts, Delta
 
 # Enough for a revision to find its answer again after a review. Each one kept costs memory.
@@ -18,8 +18,8 @@ _PROMPTS_KEPT = 2
 
 
 def open_runner(load: Load) -> Any:
-    def runner(quantisation: str | None, **files: Any) -> Any:
-        plain: Any = mistralrs.Which.Plain(model_id=load.folder, **files)
+    def runner(quantisation: str | None, **options: Any) -> Any:
+        plain: Any = mistralrs.Which.Plain(model_id=load.folder, **options)
         return mistralrs.Runner(
             plain,
             in_situ_quant=quantisation,
@@ -27,11 +27,14 @@ def open_runner(load: Load) -> Any:
             token_source="none",
         )
 
-    return load_quantised(
+    # On a processor the engine would widen the weights to 32 bits, which doubles what it holds.
+    narrow = mistralrs.ModelDType.BF16
+    saved = load_saved(
         Path(load.saved),
+        write=lambda target: runner(load.quantisation, write_uqff=target, dtype=narrow),
         read=lambda shards: runner(None, from_uqff=shards),
-        quantise=lambda target: runner(load.quantisation, write_uqff=target),
     )
+    return saved or runner(load.quantisation)
 
 
 def _chunk(response: Any) -> Chunk:

@@ -30,31 +30,32 @@ def _digest(*facts: object) -> str:
     return hashlib.sha256(ascii(facts).encode("utf-8")).hexdigest()[:12]
 
 
-def load_quantised(
-    saved: Path,
-    read: Callable[[list[str]], Runner],
-    quantise: Callable[[str | None], Runner],
-) -> Runner:
-    """`read` loads saved files. `quantise` starts afresh, saving to the file that it is given."""
+def load_saved(
+    saved: Path, write: Callable[[str], object], read: Callable[[list[str]], Runner]
+) -> Runner | None:
+    """Read the quantised files, writing them first if need be. None if they cannot be kept."""
     from filelock import FileLock
 
     # The engine's panics are not Exceptions. Saving is a short cut, so it may fail in any way.
     with suppress(BaseException), FileLock(f"{saved.parent}.lock"):
-        if shards := sorted(saved.glob("*.uqff")):
+        if saved.is_dir():
             with suppress(BaseException):
-                return read([str(shard) for shard in shards])
-        return _quantise_and_save(saved, quantise)
-    return quantise(None)
+                return read(_shards(saved))
+        _save(saved, write)
+        return read(_shards(saved))
+    return None
 
 
-def _quantise_and_save(saved: Path, quantise: Callable[[str | None], Runner]) -> Runner:
+def _shards(saved: Path) -> list[str]:
+    return sorted(map(str, saved.glob("*.uqff")))
+
+
+def _save(saved: Path, write: Callable[[str], object]) -> None:
     shutil.rmtree(saved.parent, ignore_errors=True)
     draft = saved.with_name("draft")
     draft.mkdir(parents=True)
     try:
-        runner = quantise(str(draft / "model.uqff"))
-        with suppress(OSError):
-            draft.rename(saved)
-        return runner
+        write(str(draft / "model.uqff"))
+        draft.rename(saved)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
