@@ -70,6 +70,7 @@ def test_markdown_is_light_and_loses_no_meaning(reply, lines):
             ["1    This holds for all n, and nothing fails."],
         ),
         ("It all looks fine. [holds]", ["It all looks fine. [holds]"]),
+        ("1. Say [holds] if so or [fails] if not.", ["1    Say [holds] if so or [fails] if not."]),
         ("1. A [holds]\nB [fails]", ["1  ✗ A", "     B [fails]"]),
         ("1. A\nVERDICT: INCORRECT\n[fails]", ["1    A", "VERDICT: INCORRECT", "[fails]"]),
     ],

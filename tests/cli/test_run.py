@@ -136,7 +136,12 @@ def test_doctor_reports_abilities_with_the_flags_to_add(command, server, home):
     marks = {
         line[2:15].strip(): line[0] for line in ran.out.splitlines() if line[:1] in "✓✗" and line
     }
-    assert [name for name in marks if marks[name] == "✓"] == ["streaming", "usage", "logprobs"]
+    assert [name for name in marks if marks[name] == "✓"] == [
+        "streaming",
+        "usage",
+        "thinking",
+        "logprobs",
+    ]
     assert "--enable-auto-tool-choice" in ran.out
     assert str(home) in ran.out
 

@@ -39,9 +39,16 @@ async def test_thinking_is_kept_out_of_the_text(server, field):
 
 @pytest.mark.parametrize(("live", "final"), [(True, True), (False, True), (False, False)])
 async def test_only_counts_that_the_server_did_not_give_are_estimates(server, live, final):
-    server.script, updates = [says("one two three", live=live, final=final)], []
-    result = await ask(server.url, report=updates.append)
-    assert [it.usage.estimated for it in updates if it.pieces] == [not live] * 3
+    heard, updates = threading.Event(), []
+
+    def report(update):
+        if update.pieces:
+            updates.append(update)
+            heard.set()
+
+    server.script = [says("one", heard, " two three", live=live, final=final)]
+    result = await ask(server.url, report=report)
+    assert (updates[0].usage.tokens_out, updates[0].usage.estimated) == (1, not live)
     assert result.usage.estimated is not final
     assert not final or result.usage == Usage(PROMPT_TOKENS, 3)
 

@@ -27,10 +27,12 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
 from reflectlab.runs.workspace import Workspace
 
-_NEEDED_BY_THE_FIRST_STEP = (
+_NEEDED_SOON = (
     "reflectlab.patterns.arms",
     "reflectlab.checks.grading",
     "reflectlab.app.prose.review",
+    "reflectlab.app.screens.pickers",
+    "reflectlab.app.screens.editor",
 )
 
 
@@ -38,8 +40,6 @@ class ReflectApp(App[None]):
     TITLE = "reflectlab"
     CSS_PATH = "app.tcss"
     BINDINGS = [
-        Binding("m", "connect", "Model", tooltip="Choose the server and model for each role"),
-        Binding("b", "built_in", "Built-in model", False, tooltip="Run a model on this computer"),
         Binding("question_mark,f1", "help", "Help", tooltip="These keys, and what findings mean"),
         Binding("1,f2", "tab('bench')", "Bench", False, tooltip="Go to the bench"),
         Binding("2,f3", "tab('tasks')", "Tasks", False, tooltip="Go to your own tasks"),
@@ -76,7 +76,7 @@ class ReflectApp(App[None]):
     async def _get_ready(self) -> None:
         """All that the first screen did not need, done before the first key press needs it."""
         self.run_worker(self.connection.start())
-        for module in _NEEDED_BY_THE_FIRST_STEP:
+        for module in _NEEDED_SOON:
             await asyncio.to_thread(import_module, module)
 
     def warn(self, message: str) -> None:

@@ -42,15 +42,12 @@ class Connection:
         except UserError as error:
             self._app.warn(str(error))
             return
-        if workspace.live:
-            return
-        if not found:
-            self._app.notify("No server found. Press b to run a model here, or m to name one.")
+        if workspace.live or not found:
             return
         # Whoever is already watching a replay is not pulled out of it.
         stays = not self._app.bench.untouched or bool(workspace.past and workspace.chose_past)
-        how = "Press h to go live." if stays else "Press m to change."
-        self._app.notify(f"Found {one_line(found.summary)}. {how}", markup=False)
+        if stays:
+            self._app.notify(f"Found {one_line(found.summary)}. Press h to go live.", markup=False)
         await self._use(settings.with_found(found.url), go_live=not stays)
 
     async def _fetch_missing(self) -> bool:
@@ -78,6 +75,7 @@ class Connection:
     async def choose(self) -> None:
         from reflectlab.app.screens.connection import ConnectionScreen
 
+        self._app.clear_notifications()
         if choices := await self._app.push_screen_wait(ConnectionScreen(self._workspace.settings)):
             await self._save_and_use(choices)
 

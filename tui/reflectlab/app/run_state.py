@@ -46,7 +46,6 @@ class CallState:
     stopped_at: float | None = None
     usage: Usage | None = None
     limit: int | None = None
-    waiting: str = ""
     result: Result | None = None
 
     @property
@@ -66,9 +65,8 @@ class CallState:
 
     def take(self, update: Update) -> None:
         if isinstance(update, Waiting):
-            self.waiting = update.reason
             return
-        self.usage, self.limit, self.waiting = update.usage, update.limit, ""
+        self.usage, self.limit = update.usage, update.limit
         if update.pieces:
             self.heard_at = time.monotonic()
             if self.first_token is None:

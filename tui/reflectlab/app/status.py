@@ -27,6 +27,19 @@ def describe_source(workspace: Workspace, down: bool) -> Content:
     return _status(f"● {servers[Role.AUTHOR].kind}", GOOD, _models(names), host)
 
 
+def invitation(workspace: Workspace) -> str:
+    """What the empty Author pane says."""
+    go_live = "For live answers, press b to run a model on this computer, or m to name a server."
+    if past := workspace.replaying:
+        what = "recording of a real run" if past.shipped else "replay of an earlier run"
+        return f"This is a {what}. Press space to step through it. " + (
+            "Press h to go back to the live model." if workspace.live else go_live
+        )
+    if workspace.live:
+        return "The model's answer will stream in here. Press space to ask for it."
+    return f"No recording holds this task. {go_live}"
+
+
 def _models(names: list[str | None]) -> str:
     return ", critic ".join(dict.fromkeys(name or "unknown model" for name in names))
 

@@ -75,9 +75,11 @@ def _refusal(cause: str, kind: Kind) -> UserError:
 
 
 def _from_json(number: int | float, kind: Kind) -> str:
-    if isinstance(number, bool) or abs(number) > 10**MOST_DIGITS or math.isnan(number):
-        raise _refusal("The expected value is not a finite number of a usable size.", kind)
-    return plain_decimal(Fraction(repr(number)))
+    if not (isinstance(number, bool) or abs(number) > 10**MOST_DIGITS or math.isnan(number)):
+        digits = plain_decimal(Fraction(repr(number)))
+        if len(digits) <= MOST_DIGITS:
+            return digits
+    raise _refusal("The expected value is not a finite number of a usable size.", kind)
 
 
 def _literal(kind: Kind, typed: str) -> Expected:

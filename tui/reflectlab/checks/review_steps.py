@@ -45,9 +45,11 @@ def step_start(line: str) -> StepStart | None:
 
 
 def _is_echoed(tags: list[re.Match[str]]) -> bool:
-    """Whether the last tag is quoted from the instructions, as in "[holds] or [fails]"."""
+    """Whether the last tag is quoted from the instructions, as in "[holds] or" and "[fails] if"."""
     last, text = tags[-1], tags[-1].string
-    if pattern(r"[\"']?(?: ?[/|]| <alternative>(?: *$| [\"'*`]*[\[(]))").match(text, last.end()):
+    if pattern(r"[\"']?(?: ?[/|]|,? <supposing>\b| <alternative>(?: *$| [\"'*`]*[\[(]))").match(
+        text, last.end()
+    ):
         return True
     return len(tags) > 1 and bool(
         tags[-2]["fails"] != last["fails"]

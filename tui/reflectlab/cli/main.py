@@ -1,6 +1,7 @@
 """The entry point. Each command's module is imported only when that command is named."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -23,6 +24,9 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Nearly all our objects are the libraries' and live to the end. At the usual threshold,
+    # the collector walks them so often that it slows the start and stalls the screen.
+    gc.set_threshold(20_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

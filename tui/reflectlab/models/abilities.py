@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from reflectlab.core.events import Streamed, Update
 from reflectlab.core.steps import Message, Request, Result, ServerInfo
 from reflectlab.models.dialects import BY_NAME, Fields, request_body
 from reflectlab.models.faults import ServerFault
@@ -33,7 +32,7 @@ class Ability:
 @dataclass(frozen=True)
 class Trial:
     result: Result
-    updates: list[Streamed]
+    reply: Reply
 
 
 async def examine(model: ServedModel, timeout: float) -> AsyncIterator[Ability]:
@@ -50,7 +49,7 @@ async def examine(model: ServedModel, timeout: float) -> AsyncIterator[Ability]:
     yield _streaming(plain)
     yield _usage(plain)
     yield _window(await model.connect())
-    yield _thinking(plain, await attempt(_COUNTING, 12, think=True), info)
+    yield _thinking(plain, await attempt(_COUNTING, 12, think=True))
     yield _logprobs(await attempt(_COUNTING, 2, logprobs=True, top_logprobs=20))
     yield _tools(await attempt("Use your tool to tell me the time.", 48, tools=[_CLOCK]), info)
 
@@ -58,25 +57,23 @@ async def examine(model: ServedModel, timeout: float) -> AsyncIterator[Ability]:
 async def _attempt(
     model: ServedModel, info: ServerInfo, request: Request, extra: Fields, timeout: float
 ) -> Trial:
-    updates: list[Update] = []
-    reply, failure = Reply(request, updates.append), None
+    reply, failure = Reply(request, lambda update: None), None
     try:
         await model.server.complete(request_body(request, info) | extra, info, reply, timeout)
     except ServerFault as fault:
         failure = fault
-    with_text = [it for it in updates if isinstance(it, Streamed) and it.pieces]
-    return Trial(reply.result(failure), with_text)
+    return Trial(reply.result(failure), reply)
 
 
 def _streaming(trial: Trial) -> Ability:
-    if len(trial.updates) > 1 and (timings := trial.result.timings):
+    if trial.reply.deltas > 1 and (timings := trial.result.timings):
         return Ability("streaming", True, f"first token after {timings.first_token:.2f} s")
-    remedy = "If a proxy stands in front of the server, turn its buffering off."
+    remedy = "Replies will appear whole. If a gateway stands in between, turn its streaming on."
     return Ability("streaming", False, "the reply came in one piece", remedy)
 
 
 def _usage(trial: Trial) -> Ability:
-    if any(update.usage and not update.usage.estimated for update in trial.updates[:-1]):
+    if trial.reply.counted_live:
         return Ability("usage", True, "exact, with every token")
     if trial.result.usage and not trial.result.usage.estimated:
         return Ability("usage", True, "exact at the end of a reply, and estimated until then")
@@ -93,15 +90,13 @@ def _window(info: ServerInfo) -> Ability:
     return Ability("context size", False, f"{size}, too small for three full replies", remedy)
 
 
-def _thinking(off: Trial, on: Trial, info: ServerInfo) -> Ability:
+def _thinking(off: Trial, on: Trial) -> Ability:
     if off.result.thinking.strip():
         remedy = "Raise --max-tokens to leave room for it, or use a model that can answer directly."
         return Ability("thinking", False, "the model thinks even when told not to", remedy)
     if on.result.thinking.strip():
         return Ability("thinking", True, "off by default, and on with --think")
-    remedy = BY_NAME[info.kind].thinking_remedy
-    remedy = remedy and f"If it is a thinking model: {remedy[0].lower()}{remedy[1:]}"
-    return Ability("thinking", False, "off, and none was seen with --think", remedy)
+    return Ability("thinking", True, "off, and this model showed none with --think either")
 
 
 def _logprobs(trial: Trial) -> Ability:

@@ -27,8 +27,6 @@ class Dialect:
     larger_window: str
     """How to give it a larger window."""
     tools_remedy: str = "Use a model and a server that support tool calls."
-    thinking_remedy: str = ""
-    """How to have it send thinking apart from the reply."""
     serves_any_name: bool = False
     """It answers with whatever model is loaded, whichever was asked for."""
     overflows_silently: bool = False
@@ -51,7 +49,6 @@ VLLM = Dialect(
     larger_window="restart vLLM with --max-model-len 32768",
     tools_remedy="Restart vLLM with --enable-auto-tool-choice --tool-call-parser hermes, "
     "or the parser for your model's family.",
-    thinking_remedy="Restart vLLM with --reasoning-parser qwen3, or the parser for your model.",
 )
 LLAMA_CPP = Dialect(
     "llama.cpp",
@@ -60,7 +57,6 @@ LLAMA_CPP = Dialect(
     concurrency=1,
     larger_window="restart llama-server with -c 32768",
     tools_remedy="Restart llama-server with --jinja, and a model whose template has tools.",
-    thinking_remedy="Restart llama-server with --jinja --reasoning-format deepseek.",
     serves_any_name=True,
 )
 OLLAMA = Dialect(

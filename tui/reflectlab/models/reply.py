@@ -1,6 +1,7 @@
 """A reply being put together from a stream, with its counts and timings."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from reflectlab.core.events import Report, Streamed
@@ -20,7 +21,7 @@ class Reply:
         self._splitter = ThinkingSplitter()
         self._guessed_in = likely_tokens(request.messages)
         self._counted: Usage | None = None
-        self._deltas = 0
+        self.deltas = 0
         self._window: int | None = None
         self._sent: dict[str, Any] | None = None
         self._began = time.monotonic()
@@ -28,6 +29,9 @@ class Reply:
         self._model: str | None = None
         self._tool_calls: dict[int, ToolCall] = {}
         self._logprobs: list[TokenLogprobs] = []
+        self._content: list[str] = []
+        self._pieces: list[Piece] = []
+        self.counted_live = False
         self.characters = 0
         self.finish_reason: str | None = None
 
@@ -38,27 +42,45 @@ class Reply:
         self._began = time.monotonic()
 
     def add(self, chunk: Chunk) -> None:
-        self._model = chunk.model or self._model
-        pieces = []
-        for choice in chunk.choices or ():
-            self.finish_reason = choice.finish_reason or self.finish_reason
-            if delta := choice.delta:
-                if thinking := delta.reasoning or delta.reasoning_content:
-                    pieces += self._splitter.feed_thinking(self._tally(thinking))
-                if delta.content:
-                    pieces += self._splitter.feed(self._tally(delta.content))
-                for part in delta.tool_calls or ():
-                    self._add_to_tool_call(part)
-            if choice.logprobs:
-                self._logprobs += map(_alternatives, choice.logprobs.content or ())
-        self._take_counts(chunk)
-        self._tell(pieces)
+        self.add_all([chunk])
+
+    def add_all(self, chunks: Iterable[Chunk]) -> None:
+        """Reports them as one update, which keeps the text before a chunk that raises."""
+        try:
+            for chunk in chunks:
+                self._take(chunk)
+        finally:
+            self._tell()
         if self.characters > LONGEST_REPLY:
             raise ServerFault(
                 f"The reply passed {LONGEST_REPLY:,} characters, so it was cut. "
                 "The server is not keeping to its token limit.",
                 outcome=Outcome.CUT_OFF,
             )
+
+    def _take(self, chunk: Chunk) -> None:
+        self._model = chunk.model or self._model
+        before = self.deltas
+        for choice in chunk.choices or ():
+            self.finish_reason = choice.finish_reason or self.finish_reason
+            if delta := choice.delta:
+                if thinking := delta.reasoning or delta.reasoning_content:
+                    self._split()
+                    self._pieces += self._splitter.feed_thinking(self._tally(thinking))
+                if delta.content:
+                    self._content.append(self._tally(delta.content))
+                for part in delta.tool_calls or ():
+                    self._add_to_tool_call(part)
+            if choice.logprobs:
+                self._logprobs += map(_alternatives, choice.logprobs.content or ())
+        self._take_counts(chunk)
+        if self._counted and self.deltas > before and not self.finish_reason:
+            self.counted_live = True
+
+    def _split(self) -> None:
+        if self._content:
+            self._pieces += self._splitter.feed("".join(self._content))
+            self._content.clear()
 
     def _add_to_tool_call(self, part: ToolCallDelta) -> None:
         index = len(self._tool_calls) if part.index is None else part.index
@@ -73,7 +95,7 @@ class Reply:
     def _tally(self, text: str) -> str:
         if self._first_token is None:
             self._first_token = time.monotonic() - self._began
-        self._deltas += 1
+        self.deltas += 1
         self.characters += len(text)
         # A count from before this text no longer covers the reply.
         if self._counted:
@@ -87,8 +109,9 @@ class Reply:
         elif timings and timings.predicted_n:
             self._counted = Usage(timings.cache_n + timings.prompt_n, timings.predicted_n)
 
-    def _tell(self, pieces: list[Piece]) -> None:
-        usage = self.usage
+    def _tell(self) -> None:
+        self._split()
+        usage, pieces, self._pieces = self.usage, self._pieces, []
         self._report(Streamed(pieces, usage, self._limit(usage)))
 
     @property
@@ -96,8 +119,8 @@ class Reply:
         if self._counted or not self.characters:
             return self._counted
         # Most servers send a token a chunk, and some send many.
-        batched = self.characters > self._deltas * 2 * CHARACTERS_A_TOKEN
-        tokens = self.characters // CHARACTERS_A_TOKEN if batched else self._deltas
+        batched = self.characters > self.deltas * 2 * CHARACTERS_A_TOKEN
+        tokens = self.characters // CHARACTERS_A_TOKEN if batched else self.deltas
         return Usage(self._guessed_in, tokens, estimated=True)
 
     def _limit(self, usage: Usage | None) -> int | None:
@@ -112,7 +135,8 @@ class Reply:
             raise unfinished()
 
     def result(self, fault: ServerFault | None = None) -> Result:
-        self._tell(self._splitter.finish())
+        self._pieces += self._splitter.finish()
+        self._tell()
         return Result(
             text=self._splitter.text,
             thinking=self._splitter.thinking,

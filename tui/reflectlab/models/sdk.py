@@ -12,6 +12,7 @@ import openai
 from reflectlab import __version__
 from reflectlab.core.urls import host_and_port, is_loopback
 from reflectlab.models import faults
+from reflectlab.models.batches import in_batches
 from reflectlab.models.faults import ServerFault
 
 _CONNECT_SECONDS = 10
@@ -90,10 +91,13 @@ class Client:
         """The bytes of a chat completion. Leaving closes the connection, which stops the model."""
         with self._faults():
             # As extra_body, long messages skip the SDK's slow walk over typed parameters.
-            async with await self._completions.create(
-                model=body["model"], messages=[], stream=True, extra_body=body
-            ) as stream:
-                yield stream.response.aiter_bytes()
+            async with (
+                await self._completions.create(
+                    model=body["model"], messages=[], stream=True, extra_body=body
+                ) as stream,
+                in_batches(stream.response.aiter_bytes()) as batches,
+            ):
+                yield batches
 
     async def close(self) -> None:
         await self._sdk.close()

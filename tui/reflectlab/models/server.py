@@ -95,8 +95,7 @@ class Server:
         try:
             async with asyncio.timeout(timeout) as silence, client.stream(body) as stream:
                 async for data in stream:
-                    for chunk in reader.feed(data):
-                        reply.add(chunk)
+                    reply.add_all(reader.feed(data))
                     if reader.done:
                         break
                     # Only text counts as life, and the deadline moves at most once per slack.
@@ -105,8 +104,7 @@ class Server:
                         silence.reschedule(heard_at + timeout + slack)
         except TimeoutError:
             raise faults.stalled(timeout) from None
-        for chunk in reader.finish():
-            reply.add(chunk)
+        reply.add_all(reader.finish())
         reply.check_finished()
 
     async def close(self) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.document import Document
-from reflectlab.app.prose.line import OURS, Line, Styled, make_line, restyle
+from reflectlab.app.prose.line import OURS, Line, Styled, make_line, our_line, restyle
 from reflectlab.app.prose.markdown import Styler
 from reflectlab.core.thinking import Piece
 
@@ -48,6 +48,12 @@ class Passage:
                 self._written.append(Piece(text, thinking))
                 self._add(text, thinking)
         self._put(self._tail, finished=False)
+
+    def explain_wait(self, reason: str) -> None:
+        """Shown in the cursor's place, until text comes."""
+        if not self._written:
+            line = our_line((reason, MUTED), gutter=(("… ", MUTED),))
+            self._document.replace_from(self._settled, [line])
 
     def close(self) -> None:
         self._settle_tail()

@@ -13,6 +13,7 @@ from textual.worker import Worker, get_current_worker
 
 from reflectlab.app.badges import MUTED
 from reflectlab.app.messages import ServerHeard
+from reflectlab.app.status import invitation
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.app.widgets.question import Link, Question
 from reflectlab.app.widgets.run_view import RunView
@@ -35,7 +36,7 @@ from reflectlab.tasks.task import Task
 class BenchScreen(Screen[None]):
     CSS_PATH = "bench.tcss"
     AUTO_FOCUS = "#author"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (104, "wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (96, "wide")]
     VERTICAL_BREAKPOINTS = [(0, "short"), (32, "tall")]
     BINDINGS = [
         Binding("space", "step", "Step", tooltip="Run one step, or retry one that was down"),
@@ -44,6 +45,10 @@ class BenchScreen(Screen[None]):
         Binding("t,slash", "pick_task", "Task", tooltip="Search for a task to open"),
         Binding("a", "next_arm", "Arm", tooltip="Next arm, keeping the first answer"),
         Binding("n", "new_task", "New", tooltip="Write a task of your own"),
+        Binding("m", "app.connect", "Model", tooltip="Choose the server and model for each role"),
+        Binding(
+            "b", "app.built_in", "Built-in model", False, tooltip="Run a model on this computer"
+        ),
         Binding("h", "history", "History", False, tooltip="Replay a past run or a recording"),
         Binding("right", "move(1)", "Next task", False, tooltip="Open the next task"),
         Binding("left", "move(-1)", "Previous task", False, tooltip="Open the task before"),
@@ -102,6 +107,7 @@ class BenchScreen(Screen[None]):
         self.view.tokens.draw(self.view.state)
 
     def _clear(self) -> None:
+        self.view.author.invitation = invitation(self.workspace)
         self.view.reset(self.workspace.task, self.workspace.arm)
         self.show_room()
         arm = Content.assemble((" arm ", MUTED), (f"{self.workspace.arm} ", "bold"))

@@ -52,8 +52,13 @@ class ReplyPane(Pane):
 
     def take(self, event: Event, state: RunState) -> None:
         if isinstance(event, Progress):
-            if event.address.role is self.ROLE and isinstance(event.update, Streamed):
+            if event.address.role is not self.ROLE:
+                return
+            if isinstance(event.update, Streamed):
                 self._pending += event.update.pieces
+            elif self._passage:
+                self._passage.explain_wait(event.update.reason)
+                self._changed = True
         elif isinstance(event, CallBegan) and event.address.role is self.ROLE:
             self._call = state.calls[-1]
             self.add_heading(self.heading(self._call) + _ORIGINS[event.origin])
@@ -114,8 +119,6 @@ class ReplyPane(Pane):
 
 def _silence(call: CallState) -> str:
     seconds = time.monotonic() - (call.heard_at or call.began)
-    if call.waiting:
-        return call.waiting
     if seconds < _NOTICEABLE_SILENCE:
         return ""
     what = "silent for" if call.heard_at else "waiting for the first token,"
@@ -124,9 +127,10 @@ def _silence(call: CallState) -> str:
 
 class AuthorPane(ReplyPane):
     ROLE = Role.AUTHOR
+    invitation = ""
 
     def hint(self, state: RunState) -> str:
-        return "The model's answer will stream in here. Press space to ask for it."
+        return self.invitation
 
     def heading(self, call: CallState) -> str:
         return {"answer": "first answer", "revise": "revised answer"}.get(call.name, "second try")

@@ -123,7 +123,5 @@ class RoleForm(Vertical):
         usual = first_usable([listing], None)
         self.default_model = usual.model if usual else None
         window = next((info.window for info in listing.models if info.window), None)
-        room = f", with a window of {window:,} tokens" if window else ""
-        self.finding.update(
-            good(f"{listing.kind} answers. It has {count(len(names), 'model')}{room}.")
-        )
+        room = f", window {window:,}" if window else ""
+        self.finding.update(good(f"{listing.kind} answers: {count(len(names), 'model')}{room}."))

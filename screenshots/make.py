@@ -1,0 +1,47 @@
+"""Redraws the pictures in this folder from the real app, replaying the recording that ships.
+
+python screenshots/make.py
+"""
+
+import asyncio
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from reflectlab.app.app import ReflectApp
+from reflectlab.core.settings import Layer, resolve
+from reflectlab.runs.records import Plan
+from reflectlab.runs.workspace import Workspace
+
+SIZE = (112, 34)
+FINISH = object()
+SCENES = {
+    "bench": ("working-days-14", ["r", FINISH]),
+    "editor": ("working-days-04", ["d"]),
+}
+
+
+async def photograph(name, task, keys):
+    workspace = Workspace(resolve(Layer(), {}), Plan())
+    workspace.start(task)
+    app = ReflectApp(workspace)
+    async with app.run_test(size=SIZE) as pilot:
+        for key in keys:
+            while key is FINISH and not app.bench.view.state.result:
+                await pilot.pause(0.1)
+            if key is not FINISH:
+                await pilot.press(key)
+            await pilot.pause(0.3)
+        picture = app.export_screenshot()
+    # Without its web font, the picture fetches nothing.
+    picture = re.sub(r"@font-face \{.*?\}\s*", "", picture, flags=re.DOTALL)
+    Path(__file__).with_name(f"{name}.svg").write_text(picture, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(REFLECTLAB_HOME=home, REFLECTLAB_DISCOVER="")
+        os.environ.pop("NO_COLOR", None)
+        for scene, (task_id, presses) in SCENES.items():
+            asyncio.run(photograph(scene, task_id, presses))
