@@ -2,7 +2,7 @@
 
     python -m tests.bench.builtin [MODEL] [--rounds N] [--tokens N]
 
-The model must be downloaded. It exits with 1 if the ratio of the medians is below 0.9.
+The model must be downloaded. It exits with 1 if the median ratio of a pair of turns is below 0.9.
 """
 
 import argparse
@@ -60,14 +60,15 @@ async def measure(name, rounds, tokens):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model", nargs="?", default="SmolLM2-360M")
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--tokens", type=int, default=128)
+    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--tokens", type=int, default=48)
     args = parser.parse_args()
     pairs = asyncio.run(measure(args.model, args.rounds, args.tokens))
     bare, built_in = zip(*pairs, strict=True)
     for label, speeds in (("bare engine", bare), ("built-in", built_in)):
         print(f"{label:<12} {median(speeds):6.1f} tok/s  ({min(speeds):.1f} to {max(speeds):.1f})")
-    ratio = median(built_in) / median(bare)
+    # Short turns, each set against its neighbour, cancel most of the machine's other load.
+    ratio = median(ours / theirs for theirs, ours in pairs)
     print(f"{'ratio':<12} {ratio:6.2f}")
     return int(ratio < LEAST_RATIO)
 
