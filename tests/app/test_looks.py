@@ -1,4 +1,4 @@
-"""A few whole screens, from the recording that ships. `pytest --snapshot-update` accepts a change."""
+"""A few whole screens, drawn from the recording that ships."""
 
 import pytest
 
