@@ -1,6 +1,7 @@
 """The app: its tabs, help, palette and themes."""
 
 import asyncio
+import gc
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from textual.content import Content
 from textual.reactive import var
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.worker import WorkerError
 
 from reflectlab.app import themes
 from reflectlab.app.commands import commands_of
@@ -75,9 +77,14 @@ class ReflectApp(App[None]):
     @work
     async def _get_ready(self) -> None:
         """All that the first screen did not need, done before the first key press needs it."""
-        self.run_worker(self.connection.start())
+        connecting = self.run_worker(self.connection.start())
         for module in _NEEDED_SOON:
             await asyncio.to_thread(import_module, module)
+        with suppress(WorkerError):
+            await connecting.wait()
+        # From here on, collections are small and frequent, so that no key press waits for one.
+        gc.freeze()
+        gc.set_threshold(3000, 5, 100)
 
     def warn(self, message: str) -> None:
         self.notify(harmless(message), severity="warning", timeout=10, markup=False)

@@ -25,7 +25,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     # Nearly all our objects are the libraries' and live to the end. At the usual threshold,
-    # the collector walks them so often that it slows the start and stalls the screen.
+    # the collector would walk them again and again during the start.
     gc.set_threshold(20_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

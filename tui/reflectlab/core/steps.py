@@ -144,7 +144,12 @@ class CheckStep(Step, frozen=True, tag="check"):
     grade: Grade
 
 
-class ArmResult(Struct, frozen=True, tag_field="type", tag="result"):
+class Round(Struct, frozen=True):
+    outcome: Outcome
+    usage: Usage
+
+
+class ArmResult(Struct, frozen=True, omit_defaults=True, tag_field="type", tag="result"):
     """How one arm ended on one task, with the calls and tokens that the arm added."""
 
     task: str
@@ -160,6 +165,10 @@ class ArmResult(Struct, frozen=True, tag_field="type", tag="result"):
     calls: int
     usage: Usage
     seconds: float
+    by_round: tuple[Round, ...] = ()
+    """Each round's outcome and cost, in a run that allows more than one."""
+    unscored: str | None = None
+    """Why this is no part of a model's score, such as that a person wrote some of it."""
 
 
 class ServerInfo(Struct, frozen=True, omit_defaults=True):

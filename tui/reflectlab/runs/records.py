@@ -18,6 +18,10 @@ class Plan(Struct, frozen=True):
     arms: tuple[Arm, ...] = (Arm.NONE, Arm.CRITIC, Arm.TEST)
     strict_answer: bool = False
     revise_always: bool = True
+    rounds: int = 1
+    repeat: int = 1
+    own_checker: bool = False
+    """The user's command stood in for the tasks' checks. A log never names it."""
 
 
 class Header(Struct, frozen=True, tag_field="type", tag="run"):
