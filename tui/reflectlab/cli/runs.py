@@ -1,19 +1,42 @@
 """`reflectlab runs`: past runs and the recordings that ship."""
 
 import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reflectlab.cli import exits
-from reflectlab.cli.output import print_json, print_text, table
-from reflectlab.core.text import count, one_line
+from reflectlab.cli.output import print_json, print_text, say, table
+from reflectlab.core.errors import UserError
+from reflectlab.core.text import one_line
+
+if TYPE_CHECKING:
+    from reflectlab.runs.report.report import Report
+
+_RUN_HELP = "a run's id or the start of it, `last`, or a log file"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("list", help="every run, newest first").set_defaults(handler=list_runs)
-    show = commands.add_parser("show", help="the scores of one run")
-    show.add_argument("run", metavar="RUN", help="a run's id, `last`, or a log file")
+
+    show = commands.add_parser("show", help="the report of one run")
+    show.add_argument("run", metavar="RUN", help=_RUN_HELP)
     show.add_argument("--json", action="store_true", help="print the object that `run` prints")
     show.set_defaults(handler=show_run)
+
+    export = commands.add_parser("export", help="the report of one run, as a file")
+    export.add_argument("run", metavar="RUN", help=_RUN_HELP)
+    export.add_argument(
+        "--format", metavar="md|html|csv|json", help="default: the extension of FILE, or else md"
+    )
+    export.add_argument("--output", "-o", metavar="FILE", type=Path, help="default: stdout")
+    export.set_defaults(handler=export_run)
+
+    compare = commands.add_parser("compare", help="two runs, task by task")
+    compare.add_argument("before", metavar="BEFORE", help=_RUN_HELP)
+    compare.add_argument("after", metavar="AFTER", help="the run to set against it")
+    compare.add_argument("--json", action="store_true", help="print one object")
+    compare.set_defaults(handler=compare_runs)
 
 
 def list_runs(args: argparse.Namespace) -> int:
@@ -34,17 +57,55 @@ def list_runs(args: argparse.Namespace) -> int:
 
 def show_run(args: argparse.Namespace) -> int:
     from reflectlab.cli.summary import summary
-    from reflectlab.core.steps import Role
-    from reflectlab.runs.history import find_run, read_run
-    from reflectlab.runs.scores import Scores
 
-    run = read_run(find_run(args.run))
-    header = run.header
-    scores = Scores(run.tasks, run.arms, run.results.values())
+    report = _load(args.run)
     if args.json:
-        author = header.servers.get(Role.AUTHOR)
-        print_json(scores.as_json(header.id, author.model if author else header.model_name()))
+        print_json(report.as_json())
     else:
-        title = f"{header.title} · {count(len(run.tasks), 'task')} · {header.model_name()}"
-        print_text(f"{one_line(title)} · {header.started:%Y-%m-%d}\n\n{summary(scores)}")
+        print_text(summary(report))
     return exits.FINISHED
+
+
+def export_run(args: argparse.Namespace) -> int:
+    from reflectlab.runs.report.export import FORMATS, render
+
+    extension = args.output.suffix[1:].lower() if args.output else None
+    text = render(_load(args.run), args.format or (extension if extension in FORMATS else "md"))
+    if args.output:
+        _write(args.output, text)
+    else:
+        print_text(text.removesuffix("\n"))
+    return exits.FINISHED
+
+
+def compare_runs(args: argparse.Namespace) -> int:
+    from reflectlab.cli.summary import plain_text
+    from reflectlab.runs.report.comparison import Comparison
+    from reflectlab.runs.report.comparison_content import comparison_page
+
+    comparison = Comparison(_load(args.before), _load(args.after))
+    if args.json:
+        print_json(comparison.as_json())
+    else:
+        print_text(plain_text(comparison_page(comparison)))
+    return exits.FINISHED
+
+
+def _load(name: str) -> "Report":
+    from reflectlab.runs.history import find_run, read_run
+    from reflectlab.runs.report.report import Report
+
+    run = read_run(find_run(name), steps=False)
+    return Report(run.header, run.tasks, [*run.results.values(), *run.forked_results])
+
+
+def _write(path: Path, text: str) -> None:
+    if path.suffix.lower() == ".jsonl":
+        raise UserError(f"{path} is named like a run log or a task file. Choose another --output.")
+    try:
+        path.write_bytes(text.encode("utf-8", errors="replace"))
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}. Choose another --output."
+        ) from None
+    say(f"Wrote {path}.")

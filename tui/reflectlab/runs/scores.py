@@ -1,110 +1,191 @@
-"""Adding up the results of a run."""
+"""Adding up one arm's results. Each task weighs one, however often it was repeated."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from math import comb
-from typing import Any
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeVar
 
 from reflectlab.core.outcomes import Change, CriticGrade, Outcome, compare, grade_critic
-from reflectlab.core.steps import Arm, ArmResult
-from reflectlab.tasks.task import Task
+from reflectlab.core.steps import ArmResult, Usage
+from reflectlab.runs.report.statistics import mcnemar, wilson
+
+Repeats = Sequence[ArmResult]
+"""One task's results in one arm."""
+Pairs = tuple[tuple[Outcome, Outcome], ...]
+"""One task's outcomes before and after, a pair for each repeat."""
+Finding = TypeVar("Finding")
 
 
-def mcnemar(fixed: int, broken: int) -> float:
-    """The exact two-sided chance of a split this uneven, if the arm made no difference."""
-    changed = fixed + broken
-    tail = sum(comb(changed, few) for few in range(min(fixed, broken) + 1))
-    return min(1.0, 2 * tail / (1 << changed))
+def weigh(findings: Iterable[tuple[Finding, int]]) -> defaultdict[Finding, Fraction]:
+    """Counts in tasks. Each finding comes with the number of repeats that share its task."""
+    weights: defaultdict[Finding, Fraction] = defaultdict(Fraction)
+    for (finding, repeats), times in Counter(findings).items():
+        weights[finding] += Fraction(times, repeats)
+    return weights
 
 
-@dataclass
-class ArmScore:
-    arm: Arm
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
-    changes: Counter[Change | None] = field(default_factory=Counter)
-    critic: Counter[CriticGrade] = field(default_factory=Counter)
-    calls: int = 0
-    tokens_in: int = 0
-    tokens_out: int = 0
-    estimated: bool = False
+def add_usage(counts: Sequence[Usage]) -> Usage:
+    return Usage(
+        sum([usage.tokens_in for usage in counts]),
+        sum([usage.tokens_out for usage in counts]),
+        any(usage.estimated for usage in counts),
+    )
 
-    def add(self, result: ArmResult) -> None:
-        self.outcomes[result.grade.outcome] += 1
-        self.changes[compare(result.first, result.grade.outcome)] += 1
-        if result.reviewed:
-            self.critic[grade_critic(result.first, result.verdict)] += 1
-        self.calls += result.calls
-        self.tokens_in += result.usage.tokens_in
-        self.tokens_out += result.usage.tokens_out
-        self.estimated |= result.usage.estimated
+
+def pair_up(before: Repeats, after: Repeats) -> Pairs:
+    """Like with like: setting one try against the mean of many would favour one side."""
+    earlier = {result.sample: result.grade.outcome for result in before}
+    return tuple([(earlier[it.sample], it.grade.outcome) for it in after if it.sample in earlier])
+
+
+def net_change(pairs: Pairs) -> Change | None:
+    """Which way a task went more often, or None when every pair has a side that was down."""
+    changes = [change for pair in pairs if (change := compare(*pair))]
+    lead = changes.count(Change.FIXED) - changes.count(Change.BROKEN)
+    if not lead:
+        return Change.UNCHANGED if changes else None
+    return Change.FIXED if lead > 0 else Change.BROKEN
+
+
+@dataclass(frozen=True)
+class Score:
+    outcomes: defaultdict[Outcome, Fraction]
 
     @property
-    def scored(self) -> int:
-        return self.outcomes.total() - self.outcomes[Outcome.DOWN]
+    def right(self) -> Fraction:
+        return self.outcomes[Outcome.RIGHT]
+
+    @property
+    def down(self) -> Fraction:
+        return self.outcomes[Outcome.DOWN]
+
+    @cached_property
+    def scored(self) -> Fraction:
+        return sum(self.outcomes.values(), -self.down)
 
     @property
     def share(self) -> float | None:
-        return self.outcomes[Outcome.RIGHT] / self.scored if self.scored else None
+        return float(self.right / self.scored) if self.scored else None
 
     @property
-    def p_value(self) -> float:
-        return mcnemar(self.changes[Change.FIXED], self.changes[Change.BROKEN])
+    def interval(self) -> tuple[float, float]:
+        return wilson(float(self.right), float(self.scored))
 
-    def as_json(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {outcome.value: self.outcomes[outcome] for outcome in Outcome}
-        fields |= {"calls": self.calls, "tokens_in": self.tokens_in, "tokens_out": self.tokens_out}
-        fields["tokens_estimated"] = self.estimated
-        if self.arm is not Arm.NONE:
-            fields["fixed"] = self.changes[Change.FIXED]
-            fields["broken"] = self.changes[Change.BROKEN]
-            fields["p_value"] = self.p_value
-        if self.arm is Arm.CRITIC:
-            fields["caught"] = self.critic[CriticGrade.CAUGHT]
-            fields["missed"] = self.critic[CriticGrade.MISSED]
-            fields["false_alarms"] = self.critic[CriticGrade.FALSE_ALARM]
-            fields["agreed"] = self.critic[CriticGrade.AGREED]
-            fields["no_verdict"] = self.critic[CriticGrade.NO_VERDICT]
-        return fields
+
+class Changes:
+    """How many tasks got better and worse. Each has one vote in the test."""
+
+    def __init__(self, tasks: Iterable[Pairs]) -> None:
+        votes: Counter[Change | None] = Counter()
+        self.net_fixes = 0
+        """Fixes less breaks over every repeat, to set against the tokens of every repeat."""
+        for pairs, times in Counter(tasks).items():
+            votes[net_change(pairs)] += times
+            each = [compare(*pair) for pair in pairs]
+            self.net_fixes += times * (each.count(Change.FIXED) - each.count(Change.BROKEN))
+        self.fixed, self.broken = votes[Change.FIXED], votes[Change.BROKEN]
+        self.paired = votes.total() - votes[None]
+
+    @cached_property
+    def p_value(self) -> float:
+        return mcnemar(self.fixed, self.broken)
+
+
+@dataclass(frozen=True)
+class RoundScore:
+    score: Score
+    """Where every task stood after this round, those that had stopped earlier included."""
+    ran: Fraction
+    usage: Usage
+
+
+class ArmScore:
+    """One arm over some tasks. Each figure is worked out when first asked for."""
+
+    def __init__(self, tasks: Sequence[Repeats]) -> None:
+        self.tasks = tasks
+
+    @cached_property
+    def score(self) -> Score:
+        return Score(weigh([(it.grade.outcome, len(task)) for task in self.tasks for it in task]))
+
+    @cached_property
+    def changes(self) -> Changes:
+        return Changes([tuple([(it.first, it.grade.outcome) for it in t]) for t in self.tasks])
+
+    @cached_property
+    def critic(self) -> defaultdict[CriticGrade, Fraction]:
+        return weigh(
+            (grade_critic(it.first, it.verdict), len(task))
+            for task in self.tasks
+            for it in task
+            if it.reviewed
+        )
+
+    @cached_property
+    def calls(self) -> int:
+        return sum([result.calls for task in self.tasks for result in task])
+
+    @cached_property
+    def usage(self) -> Usage:
+        return add_usage([result.usage for task in self.tasks for result in task])
+
+    @property
+    def tokens_per_net_fix(self) -> float | None:
+        tokens, fixes = self.usage.tokens_in + self.usage.tokens_out, self.changes.net_fixes
+        return tokens / fixes if fixes > 0 else None
+
+    @cached_property
+    def by_repeat(self) -> dict[int, Score]:
+        counts = weigh([((it.sample, it.grade.outcome), 1) for task in self.tasks for it in task])
+        scores: dict[int, Score] = {}
+        for (sample, outcome), times in sorted(counts.items()):
+            scores.setdefault(sample, Score(defaultdict(Fraction))).outcomes[outcome] = times
+        return scores
+
+    @cached_property
+    def unsteady(self) -> int:
+        """The tasks that were right in some repeats and not in others."""
+        seen = Counter([frozenset([it.grade.outcome for it in task]) for task in self.tasks])
+        return sum(
+            times
+            for outcomes, times in seen.items()
+            if Outcome.RIGHT in outcomes and outcomes - {Outcome.RIGHT, Outcome.DOWN}
+        )
+
+    @cached_property
+    def by_round(self) -> list[RoundScore]:
+        most = max((len(it.by_round) for task in self.tasks for it in task), default=0)
+        return [self._round(index) for index in range(most)]
+
+    def _round(self, index: int) -> RoundScore:
+        outcomes, ran, costs = [], [], []
+        for task in self.tasks:
+            for result in task:
+                if index < len(result.by_round):
+                    outcomes.append((result.by_round[index].outcome, len(task)))
+                    ran.append((True, len(task)))
+                    costs.append(result.by_round[index].usage)
+                else:
+                    outcomes.append((result.grade.outcome, len(task)))
+        return RoundScore(Score(weigh(outcomes)), weigh(ran)[True], add_usage(costs))
 
 
 class Scores:
-    """The first answer is always scored, since every other arm is measured against it."""
+    """A report for a caller that has no header."""
 
-    def __init__(
-        self, tasks: Sequence[Task], arms: Iterable[Arm], results: Iterable[ArmResult]
-    ) -> None:
-        self.arms = {arm: ArmScore(arm) for arm in (Arm.NONE, *arms)}
-        places = {task.id: place for place, task in enumerate(tasks)}
-        order = list(self.arms)
-        self.results = sorted(
-            (result for result in results if result.task in places and result.arm in self.arms),
-            key=lambda result: (places[result.task], result.sample, order.index(result.arm)),
-        )
-        for result in self.results:
-            self.arms[result.arm].add(result)
-        self.unfinished = len(tasks) * len(self.arms) - len(self.results)
+    def __init__(self, tasks: Any, arms: Any, results: Any) -> None:
+        from datetime import UTC, datetime
 
-    @property
-    def any_down(self) -> bool:
-        return any(score.outcomes[Outcome.DOWN] for score in self.arms.values())
+        from reflectlab.runs.records import FORMAT, Header, Plan
+        from reflectlab.runs.report.report import Report
+
+        header = Header(FORMAT, "", datetime.now(UTC), "", "", 0, Plan(tuple(arms)), {}, {}, {})
+        self.report = Report(header, tasks, results)
+        self.any_down = self.report.any_down
+        self.arms = {arm: it.score for arm, it in self.report.arms.items()}
 
     def as_json(self, run: str, model: str | None) -> dict[str, Any]:
-        return {
-            "run": run,
-            "model": model,
-            "arms": {arm.value: score.as_json() for arm, score in self.arms.items()},
-            "results": [_result_json(result) for result in self.results],
-        }
-
-
-def _result_json(result: ArmResult) -> dict[str, Any]:
-    return {
-        "task": result.task,
-        "arm": result.arm.value,
-        "outcome": result.grade.outcome.value,
-        "answer": result.grade.answer,
-        "rounds": result.rounds,
-        "seconds": result.seconds,
-        "detail": result.grade.detail,
-    }
+        return self.report.as_json() | {"run": run, "model": model}

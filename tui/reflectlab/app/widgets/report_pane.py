@@ -1,0 +1,69 @@
+"""The report of a run, or a comparison of two, with its charts."""
+
+from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, MUTED
+from reflectlab.app.prose.line import Line, our_line
+from reflectlab.app.widgets.pane import Pane
+from reflectlab.app.widgets.report_charts import CHART_STYLES, draw_bar, draw_legend
+from reflectlab.runs.report.comparison import Comparison
+from reflectlab.runs.report.comparison_content import comparison_page
+from reflectlab.runs.report.content import GROUPS_ON_SCREEN, report_page
+from reflectlab.runs.report.layout import Layout, Parts
+from reflectlab.runs.report.page import Page
+from reflectlab.runs.report.report import Report
+
+_STYLES = {
+    **CHART_STYLES,
+    "plain": "",
+    "muted": MUTED,
+    "good": GOOD,
+    "bad": BAD,
+    "warning": DOUBTFUL,
+    "title": "bold $text-primary",
+    "label": "bold",
+}
+_NARROWEST = 16
+
+
+class ReportPane(Pane):
+    """Unlike a stream, a report is read from the top, and stays where the reader left it."""
+
+    def __init__(self) -> None:
+        super().__init__("Report")
+        self._page: Page | None = None
+        self.show_hint("A run's scores, with their intervals and their cost, will appear here.")
+
+    def draw(self, report: Report) -> None:
+        self._page = report_page(report, GROUPS_ON_SCREEN)
+        self._lay_out()
+
+    def draw_comparison(self, comparison: Comparison) -> None:
+        self._page = comparison_page(comparison)
+        self._lay_out()
+
+    def show_hint(self, hint: str) -> None:
+        self._page = None
+        super().show_hint(hint)
+
+    def fit(self) -> None:
+        self.following = False
+        super().fit()
+
+    def set_status(self, status: str) -> None:
+        """There is no stream to follow, so nothing is said of it."""
+
+    def action_scroll_end(self) -> None:
+        self.scroll_to(y=self.max_scroll_y, animate=False)
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        if self._page and (width := self.scrollable_content_region.width) > 0:
+            layout = Layout(max(width, _NARROWEST), draw_bar, draw_legend)
+            self.show(map(_line, layout.page(self._page)))
+
+
+def _line(parts: Parts) -> Line:
+    if parts and parts[0][1] == "title":
+        return our_line((f"{parts[0][0]} ", _STYLES["title"]), rule=True)
+    return our_line(*((text, _STYLES[kind]) for text, kind in parts))

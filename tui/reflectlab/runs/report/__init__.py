@@ -1,0 +1,1 @@
+"""What a run's results add up to, and how that is shown and exported."""

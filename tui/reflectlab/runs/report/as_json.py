@@ -1,0 +1,97 @@
+"""A report as the object that scripts read. A field may be added, but never changed."""
+
+from fractions import Fraction
+from typing import Any
+
+from reflectlab.core.outcomes import CriticGrade, Outcome
+from reflectlab.core.steps import Arm, ArmResult, Usage
+from reflectlab.runs.report.notes import notices
+from reflectlab.runs.report.report import Report
+from reflectlab.runs.scores import ArmScore, Score
+
+Json = dict[str, Any]
+
+
+def report_json(report: Report) -> Json:
+    return {
+        "run": report.header.id,
+        "model": report.model,
+        "tasks": len(report.tasks),
+        "repeats": report.header.plan.repeat,
+        "unfinished": report.unfinished,
+        "set_aside": report.set_aside,
+        "notices": [note.text for note in notices(report)],
+        "arms": {arm.value: _whole_arm(report, arm) for arm in report.arms},
+        "groups": {
+            group: {arm.value: _arm(arm, report.score_of(tasks, arm)) for arm in report.arms}
+            for group, tasks in report.groups.items()
+        },
+        "results": [_result(result) for result in report.results()],
+    }
+
+
+def score_json(score: Score) -> Json:
+    return {
+        **{outcome.value: _number(score.outcomes[outcome]) for outcome in Outcome},
+        "share": score.share,
+        "interval": list(score.interval) if score.scored else None,
+    }
+
+
+def _number(tasks: Fraction) -> int | float:
+    return int(tasks) if tasks.denominator == 1 else float(tasks)
+
+
+def _tokens(usage: Usage) -> Json:
+    return {
+        "tokens_in": usage.tokens_in,
+        "tokens_out": usage.tokens_out,
+        "tokens_estimated": usage.estimated,
+    }
+
+
+def _arm(arm: Arm, own: ArmScore) -> Json:
+    fields = {**score_json(own.score), "calls": own.calls, **_tokens(own.usage)}
+    if arm is not Arm.NONE:
+        changes = own.changes
+        fields |= {"fixed": changes.fixed, "broken": changes.broken, "p_value": changes.p_value}
+        fields["tokens_per_net_fix"] = own.tokens_per_net_fix
+    if arm is Arm.CRITIC:
+        for grade in CriticGrade:
+            name = "false_alarms" if grade is CriticGrade.FALSE_ALARM else grade.value
+            fields[name] = _number(own.critic[grade])
+    return fields
+
+
+def _whole_arm(report: Report, arm: Arm) -> Json:
+    own, plan = report.arms[arm], report.header.plan
+    fields = _arm(arm, own)
+    if plan.repeat > 1:
+        fields["unsteady"] = own.unsteady
+        fields["by_repeat"] = [
+            {"repeat": sample + 1, **score_json(score)} for sample, score in own.by_repeat.items()
+        ]
+    if plan.rounds > 1 and arm is not Arm.NONE:
+        fields["by_round"] = [
+            {"round": number, "ran": _number(it.ran), **score_json(it.score), **_tokens(it.usage)}
+            for number, it in enumerate(own.by_round, 1)
+        ]
+    return fields
+
+
+def _result(result: ArmResult) -> Json:
+    fields: Json = {
+        "task": result.task,
+        "arm": result.arm.value,
+        "repeat": result.sample + 1,
+        "outcome": result.grade.outcome.value,
+        "answer": result.grade.answer,
+        "rounds": result.rounds,
+        "seconds": result.seconds,
+        "detail": result.grade.detail,
+    }
+    if result.by_round:
+        fields["by_round"] = [
+            {"outcome": it.outcome.value, **_tokens(it.usage)} for it in result.by_round
+        ]
+    return fields

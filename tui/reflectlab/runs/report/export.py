@@ -1,0 +1,105 @@
+"""A report as the text of a file."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from importlib import resources
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.outcomes import compare, grade_critic
+from reflectlab.core.spreadsheet import as_text
+from reflectlab.core.steps import Arm, ArmResult
+from reflectlab.core.text import harmless, one_line
+from reflectlab.runs.report.content import report_page
+from reflectlab.runs.report.page import Note, Table
+from reflectlab.runs.report.report import Report
+from reflectlab.tasks.task import Task
+
+# Whatever can open markup, a link or a formula in the middle of a line, or end a cell.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_COLUMNS = (
+    *("task", "group", "arm", "repeat", "outcome", "answer", "expected", "first_outcome"),
+    *("change", "verdict", "critic", "rounds", "calls", "tokens_in", "tokens_out"),
+    *("tokens_estimated", "seconds", "detail"),
+)
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _markdown(report: Report) -> str:
+    page = report_page(report)
+    parts = [f"# {_escape(page.title)}", _escape(page.subtitle)]
+    parts += [f"> **Note:** {_escape(note.text)}" for note in page.notices]
+    for section in page.sections:
+        parts.append(f"## {section.title}")
+        parts += [
+            _escape(block.text) if isinstance(block, Note) else "\n".join(_pipes(block.flat()))
+            for block in section.blocks
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _pipes(table: Table) -> Iterator[str]:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(map(_escape, cells))} |"
+
+    yield line(table.headings)
+    yield "|" + "---|" * table.labels + "--:|" * (len(table.headings) - table.labels)
+    yield from (line(row.cells) for row in table.rows)
+
+
+def _html(report: Report) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    source = resources.files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
+    jinja = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return jinja.from_string(source).render(page=report_page(report), header=report.header) + "\n"
+
+
+def _csv(report: Report) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_COLUMNS)
+    for result in report.results():
+        cells = _cells(result, report.tasks[result.task])
+        writer.writerow(as_text(harmless(it)) if isinstance(it, str) else it for it in cells)
+    return text.getvalue()
+
+
+def _cells(result: ArmResult, task: Task) -> Sequence[str | float | None]:
+    grade, usage = result.grade, result.usage
+    change = None if result.arm is Arm.NONE else compare(result.first, grade.outcome)
+    critic = grade_critic(result.first, result.verdict) if result.reviewed else None
+    return (
+        *(task.id, task.group, result.arm, result.sample + 1, grade.outcome, grade.answer),
+        *(task.check.expected, result.first, change, result.verdict, critic, result.rounds),
+        *(result.calls, usage.tokens_in, usage.tokens_out, str(usage.estimated).lower()),
+        *(result.seconds, grade.detail),
+    )
+
+
+def _json(report: Report) -> str:
+    return json.dumps(report.as_json()) + "\n"
+
+
+_RENDERERS: dict[str, Callable[[Report], str]] = {
+    "md": _markdown,
+    "html": _html,
+    "csv": _csv,
+    "json": _json,
+}
+FORMATS = tuple(_RENDERERS)
+"""Each is also its file's extension."""
+
+
+def render(report: Report, format: str) -> str:
+    if format not in _RENDERERS:
+        known = ", ".join(FORMATS)
+        raise UserError(f"Unknown format “{one_line(format, 40)}”. Use one of: {known}.")
+    return _RENDERERS[format](report)

@@ -1,0 +1,130 @@
+"""What a reader must know before believing a run's scores."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from reflectlab.core.outcomes import CriticGrade, Outcome
+from reflectlab.core.settings import RoleSettings
+from reflectlab.core.steps import Arm, Role
+from reflectlab.core.text import count, one_line
+from reflectlab.runs.report.figures import amount
+from reflectlab.runs.report.page import Note
+from reflectlab.runs.report.report import KEYED_ARMS, Report
+from reflectlab.runs.scores import Score, weigh
+
+_MANY, _SOME = Fraction(1, 5), Fraction(1, 10)
+_WEEKDAYS = 7
+
+
+def notices(report: Report) -> list[Note]:
+    """The warnings that stand above the scores."""
+    texts = [_token_limit(report)]
+    if report.unfinished:
+        texts.append(f"Not finished, and not counted: {count(report.unfinished, 'result')}.")
+    if report.any_down:
+        cause = "The server or the checker" if report.header.plan.own_checker else "The server"
+        texts.append(f"{cause} was down for some results. They are shown apart, in no score.")
+    return [Note(text, "warning") for text in texts if text]
+
+
+def _is_mostly_the_limit(score: Score) -> bool:
+    cut, errors = score.outcomes[Outcome.CUT_OFF], score.scored - score.right
+    return cut > 0 and cut >= score.scored * (_SOME if 2 * cut >= errors else _MANY)
+
+
+def _token_limit(report: Report) -> str | None:
+    arms = [arm for arm, own in report.arms.items() if _is_mostly_the_limit(own.score)]
+    if not arms:
+        return None
+    score = report.arms[arms[0]].score
+    cut = f"{amount(score.outcomes[Outcome.CUT_OFF])} of {amount(score.scored)}"
+    if arms[0] is not Arm.NONE:
+        finding = f"{cut} answers in the {arms[0]} arm were cut off, so that arm"
+    elif report.given == len(report.arms[Arm.NONE].tasks):
+        return f"{cut} given answers were cut off, so they mostly measure a token limit."
+    else:
+        finding = f"{cut} first answers were cut off, so this run"
+    limit = report.header.roles.get(Role.AUTHOR, RoleSettings()).max_tokens
+    server = report.header.servers.get(Role.AUTHOR)
+    window = f", in a window of {server.window:,}" if server and server.window else ""
+    return (
+        f"{finding} mostly measured its token limit ({limit:,}{window}). "
+        "Run it again with a higher --max-tokens or a larger window."
+    )
+
+
+def about_the_scores(report: Report) -> Iterator[Note]:
+    plan = report.header.plan
+    if plan.repeat > 1:
+        yield Note(
+            f"Each task counts once, as the mean of its {plan.repeat:,} repeats, so repeats do not "
+            "narrow the intervals."
+        )
+    if report.given:
+        yield Note(
+            f"The first answer to {count(report.given, 'task')} was given in the task file. "
+            "There, none scores the file and not the model."
+        )
+    if plan.own_checker:
+        yield Note("A checker command graded the answers, in place of the tasks' own checks.")
+    if report.set_aside:
+        yield Note(
+            f"Set aside: {count(report.set_aside, 'result')} from a fork, or otherwise not the "
+            "model's own work."
+        )
+
+
+def about_the_changes(report: Report) -> Iterator[Note]:
+    if report.header.plan.repeat > 1:
+        yield Note("A task is fixed or broken by which happened in more of its repeats.")
+    if keyed := [arm for arm in KEYED_ARMS if arm in report.arms]:
+        key = "checker" if report.header.plan.own_checker else "key"
+        yield Note(
+            f"In {' and '.join(keyed)} the {key} chooses what to redo, so no right answer can "
+            "break, and even a lucky guess counts as a fix."
+        )
+        yield from _guessing(report, keyed[0])
+
+
+def _guessing(report: Report, arm: Arm) -> Iterator[Note]:
+    weekdays = (task.id for task in report.tasks.values() if task.check.kind == "weekday")
+    own = report.score_of(weekdays, arm)
+    firsts = weigh(
+        (result.first, len(task))
+        for task in own.tasks
+        for result in task
+        if result.grade.outcome is not Outcome.DOWN
+    )
+    if firsts[Outcome.RIGHT] == own.score.scored:
+        return
+    tries = report.header.plan.rounds
+    guessed = sum(float(tasks) * _luck(first, tries) for first, tasks in firsts.items())
+    yield Note(
+        "On the weekday tasks, guessing among the six other weekdays after each failure would "
+        f"have scored about {guessed:,.1f} of {amount(own.score.scored)}; {arm} scored "
+        f"{amount(own.score.right)} ({amount(own.score.down)} down)."
+    )
+
+
+def _luck(first: Outcome, tries: int) -> float:
+    """The chance of ending right. A reply that named no day rules none out."""
+    if first is Outcome.RIGHT:
+        return 1
+    return min(1, tries / (_WEEKDAYS - (first is Outcome.WRONG)))
+
+
+def about_the_critic(report: Report) -> Iterator[Note]:
+    header, grades = report.header, report.arms[Arm.CRITIC].critic
+    if header.plan.rounds > 1:
+        yield Note("Only the first review of each task is graded.")
+    if 0 < grades[CriticGrade.NO_VERDICT] >= _MANY * sum(grades.values()):
+        yield Note(
+            "Many reviews gave no verdict. A review that is cut off has none, so open one, and "
+            "raise --critic-max-tokens if it was."
+        )
+    critic = header.model_name(Role.CRITIC)
+    wrote_some = report.given < len(report.arms[Arm.NONE].tasks)
+    if critic and critic == header.model_name() and wrote_some:
+        yield Note("The critic is the author's own model, and a model tends to favour its work.")
+    elif critic:
+        yield Note(f"The critic is {one_line(critic, 80)}.")

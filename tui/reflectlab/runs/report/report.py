@@ -1,0 +1,113 @@
+"""The figures of one run, finished or not, from its results alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from reflectlab.core.steps import MAIN_BRANCH, Arm, ArmResult, Origin, Role
+from reflectlab.runs.records import Header
+from reflectlab.runs.scores import ArmScore, Changes, pair_up
+from reflectlab.tasks.task import Task
+
+KEYED_ARMS = (Arm.TEST, Arm.RETRY)
+"""These use the key to choose what to redo."""
+
+
+class Report:
+    """The first answer is always scored, since every other arm is measured against it."""
+
+    def __init__(self, header: Header, tasks: Sequence[Task], results: Iterable[ArmResult]) -> None:
+        self.header = header
+        self.tasks = {task.id: task for task in tasks}
+        self._results: dict[Arm, dict[str, list[ArmResult]]] = {arm: {} for arm in Arm}
+        self._aside: set[tuple[str, Arm, int, str]] = set()
+        for result in results:
+            if result.task in self.tasks:
+                self._take(result)
+        others = (arm for arm in Arm if self._results[arm])
+        self.arms = {
+            arm: ArmScore(list(self._results[arm].values()))
+            for arm in dict.fromkeys((Arm.NONE, *header.plan.arms, *others))
+        }
+
+    def _take(self, result: ArmResult) -> None:
+        if result.branch != MAIN_BRANCH or result.unscored is not None:
+            self._aside.add((result.task, result.arm, result.sample, result.branch))
+            return
+        by_task = self._results[result.arm]
+        if (repeats := by_task.get(result.task)) is None:
+            by_task[result.task] = [result]
+        else:
+            # After a retry, the later result counts.
+            repeats[:] = [*(it for it in repeats if it.sample != result.sample), result]
+
+    def results_of(self, task: str, arm: Arm) -> Sequence[ArmResult]:
+        return self._results[arm].get(task, ())
+
+    def results(self) -> Iterator[ArmResult]:
+        """By task, then repeat, then arm."""
+        for task in self.tasks:
+            own = [result for arm in self.arms for result in self.results_of(task, arm)]
+            yield from sorted(own, key=lambda result: result.sample)
+
+    def score_of(self, tasks: Iterable[str], arm: Arm) -> ArmScore:
+        by_task = self._results[arm]
+        return ArmScore([by_task[task] for task in tasks if task in by_task])
+
+    def share(self, arm: Arm) -> float | None:
+        """The share of right answers, or None when nothing was scored."""
+        return self.arms[arm].score.share if arm in self.arms else None
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """The ids of each group's tasks."""
+        groups = defaultdict(list)
+        for task in self.tasks.values():
+            groups[task.group].append(task.id)
+        return dict(groups)
+
+    @cached_property
+    def test_against_retry(self) -> Changes | None:
+        """What the feedback did that a second try alone did not."""
+        if not all(arm in self.arms for arm in KEYED_ARMS):
+            return None
+        retried, tested = self._results[Arm.RETRY], self._results[Arm.TEST]
+        return Changes(pair_up(retried[task], tested[task]) for task in tested if task in retried)
+
+    @property
+    def model(self) -> str | None:
+        """The author's name as the server serves it."""
+        author = self.header.servers.get(Role.AUTHOR)
+        return author.model if author else self.header.model_name()
+
+    @property
+    def any_down(self) -> bool:
+        return any(arm.score.down for arm in self.arms.values())
+
+    @property
+    def set_aside(self) -> int:
+        return len(self._aside)
+
+    @property
+    def unfinished(self) -> int:
+        repeat = self.header.plan.repeat
+        ended = sum(sum(map(len, arm.tasks)) for arm in self.arms.values())
+        ended += sum(
+            branch == MAIN_BRANCH
+            and arm in self.arms
+            and all(result.sample != sample for result in self.results_of(task, arm))
+            for task, arm, sample, branch in self._aside
+        )
+        return max(0, len(self.tasks) * len(self.arms) * repeat - ended)
+
+    @cached_property
+    def given(self) -> int:
+        """The tasks whose first answer came from the task file."""
+        fixed = Origin.FIXED
+        return sum(repeats[0].origin is fixed for repeats in self.arms[Arm.NONE].tasks)
+
+    def as_json(self) -> dict[str, Any]:
+        from reflectlab.runs.report.as_json import report_json
+
+        return report_json(self)
