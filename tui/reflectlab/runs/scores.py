@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from reflectlab.core.outcomes import Change, CriticGrade, Outcome, compare, grade_critic
-from reflectlab.core.steps import ArmResult, Usage
+from reflectlab.core.steps import ArmResult, Usage, total_usage
 from reflectlab.runs.report.statistics import mcnemar, wilson
 
 Repeats = Sequence[ArmResult]
@@ -24,14 +24,6 @@ def weigh(findings: Iterable[tuple[Finding, int]]) -> defaultdict[Finding, Fract
     for (finding, repeats), times in Counter(findings).items():
         weights[finding] += Fraction(times, repeats)
     return weights
-
-
-def add_usage(counts: Sequence[Usage]) -> Usage:
-    return Usage(
-        sum([usage.tokens_in for usage in counts]),
-        sum([usage.tokens_out for usage in counts]),
-        any(usage.estimated for usage in counts),
-    )
 
 
 def pair_up(before: Repeats, after: Repeats) -> Pairs:
@@ -130,7 +122,7 @@ class ArmScore:
 
     @cached_property
     def usage(self) -> Usage:
-        return add_usage([result.usage for task in self.tasks for result in task])
+        return total_usage([result.usage for task in self.tasks for result in task])
 
     @property
     def tokens_per_net_fix(self) -> float | None:
@@ -170,7 +162,7 @@ class ArmScore:
                     costs.append(result.by_round[index].usage)
                 else:
                     outcomes.append((result.grade.outcome, len(task)))
-        return RoundScore(Score(weigh(outcomes)), weigh(ran)[True], add_usage(costs))
+        return RoundScore(Score(weigh(outcomes)), weigh(ran)[True], total_usage(costs))
 
 
 class Scores:

@@ -34,7 +34,7 @@ def draw_legend(name: str) -> Parts:
 def _interval(bar: Interval, width: int) -> Parts:
     low, share, high = (round(it * (width - 1)) for it in (bar.low, bar.share, bar.high))
     cells = ["━" if at < share else "─" if at < high else "┄" for at in range(width)]
-    cells[low], cells[high], cells[share] = "┣", "┤", "●"
+    cells[low], cells[high], cells[share] = "[", "]", "●"
     kinds = ["bar" if at < low else "interval" if at <= high else "track" for at in range(width)]
     runs = groupby(zip(cells, kinds, strict=True), key=lambda cell: cell[1])
     return [("".join(char for char, _ in run), kind) for kind, run in runs]

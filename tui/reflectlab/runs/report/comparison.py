@@ -12,7 +12,6 @@ from msgspec.structs import asdict, replace
 from reflectlab.core.outcomes import Change, Outcome
 from reflectlab.core.settings import MODEL_ROLES, RoleSettings
 from reflectlab.core.steps import Arm
-from reflectlab.runs.records import Header
 from reflectlab.runs.report.as_json import score_json
 from reflectlab.runs.report.report import Report
 from reflectlab.runs.scores import Changes, Pairs, Score, net_change, pair_up, weigh
@@ -73,7 +72,7 @@ class Comparison:
         self.only_before = [task for task in before.tasks if task not in self.partners]
         self.only_after = [task for task in after.tasks if task not in taken]
         self.arms = {arm: self._compare(arm) for arm in before.arms if arm in after.arms}
-        self.differences = list(_differences(before.header, after.header))
+        self.differences = list(_differences(before, after))
 
     def _compare(self, arm: Arm) -> ArmComparison:
         earlier, later = self.before.results_of, self.after.results_of
@@ -134,18 +133,19 @@ def _match(before: Report, after: Report) -> dict[str, str]:
     return {task: partners[task] for task in before.tasks if task in partners}
 
 
-def _differences(before: Header, after: Header) -> Iterator[Difference]:
+def _differences(before: Report, after: Report) -> Iterator[Difference]:
     earlier, later = _settings(before), _settings(after)
-    for lang in sorted(before.prompts.keys() & after.prompts.keys()):
-        for settings, header in ((earlier, before), (later, after)):
+    for lang in sorted(before.header.prompts.keys() & after.header.prompts.keys()):
+        for settings, header in ((earlier, before.header), (later, after.header)):
             settings |= {f"prompt {lang}.{name}": it for name, it in header.prompts[lang].items()}
     for name in earlier | later:
         if earlier.get(name) != later.get(name):
             yield Difference(name, earlier.get(name), later.get(name))
 
 
-def _settings(header: Header) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
+def _settings(report: Report) -> dict[str, Any]:
+    header = report.header
+    settings: dict[str, Any] = {"given first answers": report.given}
     for role in MODEL_ROLES:
         own = asdict(header.roles.get(role, RoleSettings())) | {"model": header.model_name(role)}
         if server := header.servers.get(role):

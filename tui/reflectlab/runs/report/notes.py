@@ -69,8 +69,8 @@ def about_the_scores(report: Report) -> Iterator[Note]:
         yield Note("A checker command graded the answers, in place of the tasks' own checks.")
     if report.set_aside:
         yield Note(
-            f"Set aside: {count(report.set_aside, 'result')} from a fork, or otherwise not the "
-            "model's own work."
+            f"Set aside: {count(report.set_aside, 'result')} from a fork, by hand or with no "
+            "key to check against."
         )
 
 

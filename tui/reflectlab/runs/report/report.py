@@ -1,8 +1,10 @@
 """The figures of one run, finished or not, from its results alone."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from reflectlab.core.steps import MAIN_BRANCH, Arm, ArmResult, Origin, Role
@@ -12,6 +14,7 @@ from reflectlab.tasks.task import Task
 
 KEYED_ARMS = (Arm.TEST, Arm.RETRY)
 """These use the key to choose what to redo."""
+_SAMPLE = attrgetter("sample")
 
 
 class Report:
@@ -38,9 +41,11 @@ class Report:
         by_task = self._results[result.arm]
         if (repeats := by_task.get(result.task)) is None:
             by_task[result.task] = [result]
-        else:
-            # After a retry, the later result counts.
-            repeats[:] = [*(it for it in repeats if it.sample != result.sample), result]
+            return
+        place = bisect_left(repeats, result.sample, key=_SAMPLE)
+        # After a retry, the later result takes the earlier one's place.
+        again = place < len(repeats) and repeats[place].sample == result.sample
+        repeats[place : place + again] = [result]
 
     def results_of(self, task: str, arm: Arm) -> Sequence[ArmResult]:
         return self._results[arm].get(task, ())
@@ -49,7 +54,7 @@ class Report:
         """By task, then repeat, then arm."""
         for task in self.tasks:
             own = [result for arm in self.arms for result in self.results_of(task, arm)]
-            yield from sorted(own, key=lambda result: result.sample)
+            yield from sorted(own, key=_SAMPLE)
 
     def score_of(self, tasks: Iterable[str], arm: Arm) -> ArmScore:
         by_task = self._results[arm]
