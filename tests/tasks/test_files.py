@@ -64,7 +64,7 @@ BAD_ROWS = {
     "no “prompt”": json.dumps({"check": CHECK}),
     "prompt is empty": row(prompt=" "),
     "must be one text or number": row(check={"kind": "number", "expected": True}),
-    "needs a “check”": row(check="51"),
+    "no “check.expected”": row(check="51"),
     "Unknown kind of check “colour”": row(check={"kind": "colour", "expected": "red"}),
     "banana": row(check={"kind": "date", "expected": "banana"}),
     "Unknown language “de”": row(lang="de"),

@@ -3,11 +3,12 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import get_args
+from pathlib import Path
 
-from reflectlab.checks.spec import Kind
+from reflectlab.cli.output import say
 from reflectlab.core.languages import LANGUAGES
-from reflectlab.core.text import harmless, one_line
+from reflectlab.core.text import count, harmless, one_line
+from reflectlab.tasks.task import KINDS
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,6 +21,11 @@ def configure(parser: ArgumentParser) -> None:
 
     _configure_add(actions.add_parser("add", help="save a new task and print its id"))
 
+    _configure_import(
+        actions.add_parser("import", help="add the tasks of a JSONL, JSON or CSV file")
+    )
+    _configure_export(actions.add_parser("export", help="write your tasks as JSONL or CSV"))
+
     removing = actions.add_parser("remove", help="delete one of your tasks")
     removing.add_argument("id", metavar="ID", help="as `reflectlab tasks list` shows it")
     removing.set_defaults(handler=_remove)
@@ -30,13 +36,39 @@ def configure(parser: ArgumentParser) -> None:
 
 def _configure_add(parser: ArgumentParser) -> None:
     parser.add_argument("--prompt", required=True, help="the question to ask the model")
-    parser.add_argument("--kind", required=True, help=f"one of: {', '.join(get_args(Kind))}")
+    parser.add_argument("--kind", required=True, help=f"one of: {', '.join(KINDS)}")
     parser.add_argument("--expected", required=True, metavar="VALUE", help="the right answer")
     parser.add_argument("--lang", default="en", help=f"{', '.join(LANGUAGES)} (default: en)")
     parser.add_argument("--group", default="", help="a label that reports group tasks by")
     parser.set_defaults(handler=_add)
     # Older Pythons take -5 for a value but -1,5 and -1/2 for options.
     parser._negative_number_matcher = re.compile(r"-[.,]?\d")
+
+
+def _configure_import(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="JSONL, JSON, CSV or TSV, in UTF-8")
+    unnamed = "for rows that name none (default: inferred)"
+    parser.add_argument("--kind", type=str.lower, choices=KINDS, help=f"the check {unnamed}")
+    parser.add_argument("--lang", help=f"{', '.join(LANGUAGES)}: the language {unnamed}")
+    parser.add_argument(
+        "--same-id",
+        choices=("both", "skip", "replace"),
+        default="both",
+        help="when a row has the id of a different task: keep both (the default), "
+        "skip the row, or replace your task",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and stop")
+    parser.set_defaults(handler=_import)
+
+
+def _configure_export(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=("jsonl", "csv"),
+        help="default: csv for an --output FILE.csv, else jsonl",
+    )
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write here, not to stdout")
+    parser.set_defaults(handler=_export)
 
 
 def _list(arguments: Namespace) -> int:
@@ -51,7 +83,7 @@ def _list(arguments: Namespace) -> int:
         print(json.dumps(msgspec.to_builtins(tasks), indent=2, ensure_ascii=True))
         return 0
     if not tasks:
-        _tell("You have no tasks yet. Add one with `reflectlab tasks add`, or in the app.")
+        say("You have no tasks yet. Add one with `reflectlab tasks add`, or in the app.")
     rows = [
         (one_line(task.id), task.lang, task.check.kind, one_line(str(task.check.expected), 24))
         for task in tasks
@@ -75,7 +107,49 @@ def _add(arguments: Namespace) -> int:
         group=arguments.group,
     )
     print(TaskStore().add(task).id, flush=True)
-    _tell(f"Saved. Expected: {one_line(understand(task.check, task.lang).description)}")
+    say(f"Saved. Expected: {one_line(understand(task.check, task.lang).description)}")
+    return 0
+
+
+def _import(arguments: Namespace) -> int:
+    from reflectlab.tasks import import_account as account
+    from reflectlab.tasks.file_words import language_named
+    from reflectlab.tasks.files import read_file
+    from reflectlab.tasks.merging import plan_merge
+    from reflectlab.tasks.store import TaskStore
+
+    lang = language_named(arguments.lang) if arguments.lang else None
+    file = read_file(arguments.file, lang=lang, kind=arguments.kind)
+    account.require_tasks(file, arguments.file)
+    if arguments.dry_run:
+        merge = plan_merge(TaskStore().all(), file, arguments.same_id)
+    else:
+        merge = TaskStore().take_in(file, arguments.same_id)
+    for label, text in account.how_read(file).items():
+        say(f"{label:<9} {text}")
+    for note in (*file.notes, *account.clash_notes(merge)):
+        say(note)
+    if merge.clashes and arguments.same_id == "both":
+        say("To take a file's version in place of yours, import with --same-id replace.")
+    say(account.outcome(merge, done=not arguments.dry_run))
+    return 0
+
+
+def _export(arguments: Namespace) -> int:
+    from reflectlab.tasks.export import export_to, exported, format_of
+    from reflectlab.tasks.store import TaskStore
+
+    tasks, format = TaskStore().all(), arguments.format or format_of(arguments.output)
+    if arguments.output:
+        export_to(arguments.output, tasks, format)
+        say(f"Exported {count(len(tasks), 'task')} to {arguments.output}.")
+    elif sys.stdout.isatty():
+        print(harmless(exported(tasks, format)), end="")
+    else:
+        # As bytes, or Windows would add a carriage return to each line break.
+        sys.stdout.buffer.write(exported(tasks, format).encode("utf-8"))
+    if not tasks:
+        say("You have no tasks yet, so the export is empty.")
     return 0
 
 
@@ -83,19 +157,14 @@ def _remove(arguments: Namespace) -> int:
     from reflectlab.tasks.store import TaskStore
 
     task = TaskStore().remove(arguments.id).task
-    _tell(f"Removed {task.id}: {one_line(task.prompt)}")
+    say(f"Removed {task.id}: {one_line(task.prompt)}")
     return 0
 
 
 def _recover(arguments: Namespace) -> int:
-    from reflectlab.core.text import count
     from reflectlab.tasks.store import TaskStore
 
     store = TaskStore()
     kept = store.recover()
-    _tell(f"Recovered {count(len(store.all()), 'task')}. The damaged file is kept as {kept}.")
+    say(f"Recovered {count(len(store.all()), 'task')}. The damaged file is kept as {kept}.")
     return 0
-
-
-def _tell(message: str) -> None:
-    print(harmless(message), file=sys.stderr)

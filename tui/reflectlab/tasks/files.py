@@ -1,114 +1,166 @@
-"""Reading tasks from a JSONL file or a JSON array."""
+"""The one reader of task files: JSONL, JSON and CSV."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
+from typing import TypeVar
 
-import msgspec
+from msgspec import Struct
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import read_text
-from reflectlab.core.text import one_line
-from reflectlab.tasks.json_rows import Pairs, RowError, json_rows
-from reflectlab.tasks.task import Task, make_task, unused_id
+from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.text import count, one_line
+from reflectlab.tasks.columns import Columns
+from reflectlab.tasks.conventions import Conventions
+from reflectlab.tasks.csv_rows import csv_rows
+from reflectlab.tasks.entries import Entry, read_entry
+from reflectlab.tasks.file_ids import with_ids
+from reflectlab.tasks.file_kinds import infer_kinds, odd_ones_out
+from reflectlab.tasks.file_language import infer_language
+from reflectlab.tasks.json_rows import json_rows
+from reflectlab.tasks.rows import Row, RowError
+from reflectlab.tasks.task import Field, Task, make_task
 
 LARGEST_FILE = 200_000_000
-_KEYS = {"id", "prompt", "lang", "group", "check", "reply", "finish_reason", "files", "memories"}
-_CHECK_KEYS = {"kind", "expected"}
-_CHECK = '"check": {"kind": "number", "expected": 51}'
-_ROW = f'{{"prompt": "What is 17 times 3?", {_CHECK}}}'
+JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+
+Item = TypeVar("Item", Row, Entry)
+Result = TypeVar("Result")
 
 
-def read_tasks(path: Path, *, need_prompt: bool = True) -> list[Task]:
-    """Every task in the file. Saved replies, read without `need_prompt`, may share an id."""
-    _refuse_if_huge(path)
-    tasks = []
-    first_line: dict[str, int] = {}
-    for line, row in json_rows(read_text(path), path):
-        try:
-            task = _task(row, need_prompt)
-        except UserError as error:
-            raise RowError(path, line, str(error)) from None
-        if need_prompt and task.id and task.id in first_line:
-            used = f"The id “{one_line(task.id)}” is already used on line {first_line[task.id]}."
-            raise RowError(path, line, f"{used} Change one of them, or leave the ids out.")
-        first_line[task.id] = line
-        tasks.append(task)
-    return _with_ids(tasks)
+class TaskFile(Struct, frozen=True):
+    """The tasks of a file, and an account of how they were read."""
+
+    tasks: list[Task]
+    entries: list[Entry]
+    """Each task's row, with its id and expected value as written."""
+    columns: dict[Field, str]
+    unused: list[str]
+    language_source: str
+    notes: list[str]
 
 
-def _refuse_if_huge(path: Path) -> None:
+def read_tasks(path: Path, *, need_prompt: bool = True, lang: Lang | None = None) -> list[Task]:
+    return read_file(path, need_prompt=need_prompt, lang=lang).tasks
+
+
+def read_file(
+    path: Path, *, need_prompt: bool = True, lang: Lang | None = None, kind: str | None = None
+) -> TaskFile:
+    """`lang` and `kind` replace what would be inferred, never what the file states.
+
+    Saved replies, read without `need_prompt`, may share an id.
+    """
+    rows, separator = _rows(path)
+    columns = Columns(rows)
+    entries = _each(rows, lambda row: read_entry(row, columns, need_prompt), path)
+    if need_prompt:
+        _refuse_shared_ids(entries, path)
+    elif separator and "reply" in columns.taken:
+        for entry in entries:
+            entry.reply = entry.reply or ""
+    source = _fill_languages(entries, columns, lang)
+    notes = _fill_kinds(entries, kind)
+    # Spreadsheets write semicolons where the comma is the decimal mark, whatever the language.
+    doubted = "en" if separator == ";" and not lang and "lang" not in columns.taken else None
+    habits = {
+        each: Conventions([entry for entry in entries if entry.lang == each], each, each == doubted)
+        for each in LANGUAGES
+    }
+    tasks = _each(entries, lambda entry: _task(entry, habits, need_prompt), path)
+    notes += dict.fromkeys(note for habit in habits.values() for note in habit.notes)
+    return TaskFile(with_ids(tasks), entries, columns.taken, columns.unused, source, notes)
+
+
+def _rows(path: Path) -> tuple[list[Row], str]:
+    """The rows, and the separator if they come from a table."""
+    suffix = path.suffix.lower()
+    if suffix in _WORKBOOKS:
+        raise UserError(f"{path} is a workbook. Save its sheet as “CSV UTF-8”, and use that file.")
     with suppress(OSError):
         if path.stat().st_size > LARGEST_FILE:
             raise UserError(f"{path} is over {LARGEST_FILE // 10**6} MB. Split it into parts.")
+    text = read_text(path)
+    opening = text.lstrip()[:1]
+    if not opening:
+        return [], ""
+    if suffix in JSON_SUFFIXES or (suffix not in TABLE_SUFFIXES and opening in "{["):
+        return json_rows(text, path), ""
+    return csv_rows(text, path)
 
 
-def _task(row: object, need_prompt: bool) -> Task:
-    if not isinstance(row, Pairs):
-        raise UserError(f"This is not a task. Write each as an object, such as {_ROW}")
-    fields = _fields(row, _KEYS)
-    if "files" in fields or "memories" in fields:
-        raise UserError(
-            "A task with “files” or “memories” needs an agent, which this version cannot run. "
-            "Remove the row."
-        )
-    if need_prompt and "prompt" not in fields:
-        raise UserError(f"The task has no “prompt”. Add one, as in {_ROW}")
-    kind, expected = _check(fields.get("check"))
+def _each(items: Sequence[Item], read: Callable[[Item], Result], path: Path) -> list[Result]:
+    """Read every item, or name the first bad one and say how many more there are."""
+    results, faults = [], []
+    for item in items:
+        try:
+            results.append(read(item))
+        except UserError as error:
+            faults.append((item if isinstance(item, Row) else item.row, str(error)))
+    if faults:
+        (row, problem), *more = faults
+        if more and len(faults) < len(items):
+            problem += f" ({count(len(more), 'more bad row')}, from {more[0][0].place}.)"
+        raise RowError(path, row.place, problem)
+    return results
+
+
+def _refuse_shared_ids(entries: list[Entry], path: Path) -> None:
+    first: dict[str, Entry] = {}
+    for entry in entries:
+        if (id := entry.id.strip()) and first.setdefault(id, entry) is not entry:
+            used = f"The id “{one_line(id)}” is already used on {first[id].row.place}."
+            remedy = "Change one of them, or leave the ids out."
+            raise RowError(path, entry.row.place, f"{used} {remedy}")
+
+
+def _fill_languages(entries: list[Entry], columns: Columns, lang: Lang | None) -> str:
+    """Give each row a language, and say where it came from."""
+    if not (unnamed := [entry for entry in entries if entry.lang is None]):
+        return "from the file"
+    source = "as chosen"
+    # In reflectlab's own format, a row with no language is English.
+    if "check expected" in columns.written and (not lang or "lang" in columns.taken):
+        lang, source = "en", "the default"
+    elif not lang:
+        lang, source = infer_language(unnamed, columns.written)
+    for entry in unnamed:
+        entry.lang = lang
+    return source if len(unnamed) == len(entries) else f"from the file, else {LANGUAGES[lang]}"
+
+
+def _fill_kinds(entries: list[Entry], kind: str | None) -> list[str]:
+    """Give each row a kind, and return what deserves a second look."""
+    unnamed = [entry for entry in entries if not entry.kind]
+    if kind:
+        for entry in unnamed:
+            entry.kind = kind
+        named = len(entries) - len(unnamed)
+        return [f"The kind that the file names is kept in {count(named, 'row')}."] if named else []
+    infer_kinds(unnamed)
+    odd = odd_ones_out(unnamed)
+    firsts = {entry.kind: entry for entry in reversed(odd)}
+    return [
+        f"Unlike the rest, {count(times, 'row')} got a {each} check: see "
+        f"“{one_line(str(firsts[each].expected), 30)}” on {firsts[each].row.place}."
+        for each, times in Counter(entry.kind for entry in odd).items()
+    ]
+
+
+def _task(entry: Entry, habits: dict[Lang, Conventions], need_prompt: bool) -> Task:
+    lang = entry.lang or "en"
     return make_task(
-        id=_text(fields, "id") or "",
-        prompt=_text(fields, "prompt") or "",
-        lang=_text(fields, "lang") or "en",
-        group=_text(fields, "group") or "",
-        kind=kind,
-        expected=expected,
-        reply=_text(fields, "reply"),
-        finish_reason=_text(fields, "finish_reason"),
+        id=entry.id,
+        prompt=entry.prompt,
+        lang=lang,
+        group=entry.group,
+        kind=entry.kind,
+        expected=habits[lang].settle(entry),
+        reply=entry.reply,
+        finish_reason=entry.finish_reason,
         need_prompt=need_prompt,
     )
-
-
-def _check(check: object) -> tuple[str, str | int | float]:
-    fields = _fields(check, _CHECK_KEYS) if isinstance(check, Pairs) else {}
-    kind, expected = _text(fields, "kind"), _scalar(fields, "expected")
-    if kind is None or expected is None:
-        raise UserError(f"The task needs a “check” with “kind” and “expected”, such as {_CHECK}")
-    return kind, expected
-
-
-def _fields(pairs: Pairs, known: set[str]) -> dict[str, object]:
-    """The known keys, in any letter case. A null counts as left out."""
-    fields: dict[str, object] = {}
-    for written, value in pairs:
-        key = written.strip().lower()
-        if key in known and value is not None and fields.setdefault(key, value) is not value:
-            raise UserError(f"The key “{key}” is given twice. Keep one.")
-    return fields
-
-
-def _scalar(fields: dict[str, object], key: str) -> str | int | float | None:
-    value = fields.get(key)
-    if isinstance(value, bool) or not isinstance(value, str | int | float | None):
-        raise UserError(f"“{key}” must be one text or number. Put its value in double quotes.")
-    return value
-
-
-def _text(fields: dict[str, object], key: str) -> str | None:
-    value = _scalar(fields, key)
-    return None if value is None else str(value)
-
-
-def _with_ids(tasks: list[Task]) -> list[Task]:
-    """Name each nameless task after its content, so that its id outlives a change of order."""
-    taken = {task.id for task in tasks}
-    copies: Counter[str] = Counter()
-    for index, task in enumerate(tasks):
-        if not task.id:
-            content = [task.prompt, task.lang, task.check.kind, task.check.expected, task.reply]
-            id = f"task-{sha256(msgspec.json.encode(content)).hexdigest()[:8]}"
-            copies[id] += 1
-            id = unused_id(id if copies[id] == 1 else f"{id}~{copies[id]}", taken)
-            taken.add(id)
-            tasks[index] = msgspec.structs.replace(task, id=id)
-    return tasks

@@ -38,7 +38,7 @@ def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None) -> list[T
         return [_gradable(task) for task in _in_language(TaskStore().all(), lang)]
     # Path.exists raises on a name that is too long to be a file.
     if os.path.exists(name):  # noqa: PTH110
-        return _in_language(read_tasks(Path(name)), lang)
+        return _in_language(read_tasks(Path(name), lang=lang), lang)
     return [_own_task(name, shipped)]
 
 

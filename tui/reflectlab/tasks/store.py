@@ -1,5 +1,6 @@
 """The user's own tasks."""
 
+import re
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,10 +11,12 @@ from msgspec.structs import replace
 from reflectlab.core.errors import UserError
 from reflectlab.core.paths import data_dir
 from reflectlab.core.text import one_line
+from reflectlab.tasks.merging import Clash, Merge, plan_merge
 from reflectlab.tasks.store_file import StoreFile
 from reflectlab.tasks.task import Task
 
 if TYPE_CHECKING:
+    from reflectlab.tasks.files import TaskFile
     from reflectlab.tasks.store_db import Rows
 
 ID_PREFIX = "my-"
@@ -45,6 +48,19 @@ class TaskStore:
         """Save the task under a new id, and return it as saved."""
         with self._changing() as rows:
             return _add(rows, task)
+
+    def take_in(self, file: "TaskFile", clash: Clash = "both") -> Merge:
+        """Import a whole file in one write, or in none if it holds nothing new."""
+        if not (merge := plan_merge(self.all(), file, clash)).changes:
+            return merge
+        with self._changing() as rows:
+            stored = rows.all()
+            merge = plan_merge(stored.values(), file, clash)
+            places = {task.id: serial for serial, task in stored.items()}
+            highest = max([0, *stored, *(_serial_in(task.id) for task in merge.added)])
+            added = zip(rows.next_serials(len(merge.added), highest), merge.added, strict=True)
+            rows.put_many(dict(added) | {places[task.id]: task for task in merge.replaced})
+        return merge
 
     def update(self, opened: Task, edited: Task) -> Task:
         """Replace `opened` with `edited`, unless someone else has changed it meanwhile."""
@@ -96,3 +112,9 @@ def _add(rows: "Rows", task: Task) -> Task:
         if not rows.holds(serial) and not rows.find(saved.id):
             rows.put(serial, saved)
             return saved
+
+
+def _serial_in(id: str) -> int:
+    """The number in an id of the store's own kind, which the store must then never hand out."""
+    own = re.fullmatch(rf"{ID_PREFIX}([0-9]{{1,9}})", id)
+    return int(own[1]) if own else 0

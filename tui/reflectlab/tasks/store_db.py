@@ -33,6 +33,15 @@ class Rows:
         self.drop(serial)
         self._tasks.insert(Document(msgspec.to_builtins(task), serial))
 
+    def all(self) -> dict[int, Task]:
+        return {row.doc_id: msgspec.convert(dict(row), Task) for row in self._tasks}
+
+    def put_many(self, tasks: dict[int, Task]) -> None:
+        """TinyDB rewrites the table for each call, so this makes only two."""
+        self._tasks.remove(doc_ids=[row.doc_id for row in self._tasks if row.doc_id in tasks])
+        rows = (Document(msgspec.to_builtins(task), serial) for serial, task in tasks.items())
+        self._tasks.insert_multiple(rows)
+
     def drop(self, serial: int) -> None:
         if self.holds(serial):
             self._tasks.remove(doc_ids=[serial])
@@ -41,10 +50,13 @@ class Rows:
         return self._tasks.contains(doc_id=serial)
 
     def next_serial(self) -> int:
-        """A number that no task has had. TinyDB's own would be reused after a removal."""
-        serial: int = self._meta.all()[0]["last_serial"] + 1
-        self._meta.update({"last_serial": serial})
-        return serial
+        return self.next_serials(1)[0]
+
+    def next_serials(self, count: int, above: int = 0) -> range:
+        """Numbers that no task has had. TinyDB's own would be reused after a removal."""
+        last = max(self._meta.all()[0]["last_serial"], above)
+        self._meta.update({"last_serial": last + count})
+        return range(last + 1, last + count + 1)
 
 
 @contextmanager

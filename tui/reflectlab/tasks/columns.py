@@ -1,0 +1,96 @@
+"""Deciding, once for a whole file, which column holds what."""
+
+from collections.abc import Iterable, Sequence
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.text import one_line
+from reflectlab.tasks.file_words import column_names, kind_named, plain_name
+from reflectlab.tasks.rows import Row
+from reflectlab.tasks.task import Field
+
+_KEY = ("key", "answer", "result")
+_PARTS: dict[Field, tuple[str, ...]] = {
+    "prompt": ("prompt",),
+    "expected": _KEY,
+    "reply": ("reply",),
+    "kind": ("kind",),
+    "lang": ("lang",),
+    "group": ("group",),
+    "id": ("id",),
+    "finish_reason": ("finish_reason",),
+}
+
+
+def has_key(headers: Iterable[str]) -> bool:
+    return _has(headers, *_KEY)
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    return has_key(cells) and _has(cells, "prompt", "reply")
+
+
+def _has(headers: Iterable[str], *meanings: str) -> bool:
+    return any(plain_name(header) in column_names(*meanings) for header in headers)
+
+
+class Columns:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        layouts = dict.fromkeys(row.headers for row in rows)
+        self.written = {plain_name(name): name for layout in layouts for name in layout}
+        self._layouts = {frozenset(map(plain_name, layout)) for layout in layouts}
+        self._fields: dict[str, Field] = {}
+        self._places: dict[tuple[str, ...], list[tuple[Field, int]]] = {}
+        for field, meanings in _PARTS.items():
+            self._assign(field, column_names(*meanings))
+        if _has(self._fields, "key"):
+            # Beside a `target`, an `answer` is what a model said.
+            self._assign("reply", column_names("answer"))
+        self._assign("kind" if _types_are_kinds(rows) else "group", column_names("type"))
+
+    def _assign(self, field: Field, names: Iterable[str]) -> None:
+        """Rows may differ in their names for a field, but of two in one row the first wins."""
+        for name in names:
+            if name in self.written and name not in self._fields:
+                beside = (each for layout in self._layouts if name in layout for each in layout)
+                if all(self._fields.get(other) != field for other in beside):
+                    self._fields[name] = field
+
+    @property
+    def taken(self) -> dict[Field, str]:
+        """The header that each field comes from."""
+        headers = {
+            field: [self.written[name] for name, use in self._fields.items() if use == field]
+            for field in _PARTS
+        }
+        return {field: " or ".join(names) for field, names in headers.items() if names}
+
+    @property
+    def unused(self) -> list[str]:
+        return [header for name, header in self.written.items() if name not in self._fields]
+
+    def fields(self, row: Row) -> dict[Field, object]:
+        """A null counts as left out."""
+        if row.headers not in self._places:
+            self._places[row.headers] = self._locate(row.headers)
+        places, values = self._places[row.headers], row.values
+        return {field: values[place] for field, place in places if values[place] is not None}
+
+    def _locate(self, headers: tuple[str, ...]) -> list[tuple[Field, int]]:
+        names = [plain_name(header) for header in headers]
+        for name in self._fields:
+            if names.count(name) > 1:
+                raise UserError(f"“{one_line(self.written[name])}” is given twice. Keep one.")
+        return [(self._fields[name], at) for at, name in enumerate(names) if name in self._fields]
+
+
+def _types_are_kinds(rows: Sequence[Row]) -> bool:
+    """Whether a `type` column holds kinds of check, and not subjects such as "Algebra"."""
+    if not any(_has(layout, "type") for layout in {row.headers for row in rows}):
+        return False
+    types = [
+        str(value)
+        for row in rows
+        for header, value in zip(row.headers, row.values, strict=True)
+        if value and plain_name(header) in column_names("type")
+    ]
+    return 2 * sum(kind_named(each) is not None for each in types) >= len(types)

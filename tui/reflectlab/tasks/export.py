@@ -1,0 +1,69 @@
+"""Writing tasks as JSONL or CSV that import again unchanged."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from reflectlab.checks.vocabulary import setting
+from reflectlab.core.errors import UserError
+from reflectlab.core.files import replace_file
+from reflectlab.core.text import harmless
+from reflectlab.tasks.csv_cells import write_cell
+from reflectlab.tasks.store import TaskStore
+from reflectlab.tasks.task import Task
+
+Format = Literal["jsonl", "csv"]
+
+_HEADER = "id,prompt,kind,expected,lang,group,reply,finish_reason"
+# Without this mark, Excel takes UTF-8 for the local code page.
+_BYTE_ORDER_MARK = "\ufeff"
+_NOT_ASCII = re.compile(r"[^\x00-\x7e]")
+
+
+def format_of(path: Path | None) -> Format:
+    return "csv" if path and path.suffix.lower() == ".csv" else "jsonl"
+
+
+def exported(tasks: Sequence[Task], format: Format) -> str:
+    return _csv(tasks) if format == "csv" else _jsonl(tasks)
+
+
+def export_to(path: Path, tasks: Sequence[Task], format: Format) -> None:
+    try:
+        target, store = path.resolve(), TaskStore().path.resolve()
+        if target.parent == store.parent and target.name.startswith(store.name):
+            raise UserError(f"{path} belongs to the task store. Choose another name.")
+        if not target.parent.is_dir():
+            raise UserError(f"There is no folder {path.parent}. Create it, or choose another.")
+        if target.exists() and not target.is_file():
+            raise UserError(f"{path} is not a file. Give a file's name, such as tasks.{format}.")
+        replace_file(target, exported(tasks, format).encode("utf-8"))
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def _jsonl(tasks: Sequence[Task]) -> str:
+    """Letters stay readable, and whatever a terminal would obey is escaped."""
+    text = msgspec.json.Encoder().encode_lines(tasks).decode("utf-8")
+    return _NOT_ASCII.sub(lambda m: m[0] if harmless(m[0]) == m[0] else f"\\u{ord(m[0]):04x}", text)
+
+
+def _csv(tasks: Sequence[Task]) -> str:
+    table = io.StringIO()
+    table.write(f"{_BYTE_ORDER_MARK}{_HEADER}\r\n")
+    # Some spreadsheets also split at any semicolon or tab that is not in quotes.
+    csv.writer(table, quoting=csv.QUOTE_ALL).writerows(map(_cells, tasks))
+    return table.getvalue()
+
+
+def _cells(task: Task) -> list[str]:
+    expected = str(task.check.expected)
+    if task.check.kind == "number" and isinstance(task.check.expected, float):
+        expected = expected.replace(".", setting("decimal_mark", task.lang))
+    about = (task.id, task.prompt, task.check.kind, expected, task.lang, task.group or None)
+    return [write_cell(text) for text in (*about, task.reply, task.finish_reason)]
