@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from reflectlab.app.app import ReflectApp
 from reflectlab.core.settings import Layer, resolve
@@ -10,8 +11,9 @@ from reflectlab.runs.workspace import Workspace
 from tests.samples import TASK
 
 
-def make_app(url=None, what=None, replay=None, task=TASK):
-    workspace = Workspace(resolve(Layer({"base_url": url} if url else {}), {}), Plan())
+def make_app(url=None, what=None, replay=None, task=TASK, checker=None, **plan):
+    settings = resolve(Layer({"base_url": url} if url else {}), {})
+    workspace = Workspace(replace(settings, checker=checker), Plan(**plan))
     workspace.start(what, replay)
     if url and task and not (what or replay):
         workspace.open_task(task)
@@ -34,8 +36,18 @@ async def until(condition):
 
 async def run_to_end(pilot):
     await pilot.press("r")
-    await until(lambda: pilot.app.bench.view.state.result and not pilot.app.bench.running)
+    await until(lambda: pilot.app.bench.view.state.result and not pilot.app.bench.conductor.running)
     await pilot.pause()
+
+
+def words(pane):
+    return " ".join(pane.text.split())
+
+
+async def screen_of(pilot, kind):
+    await until(lambda: isinstance(pilot.app.screen, kind) and pilot.app.screen.is_mounted)
+    await pilot.pause()
+    return pilot.app.screen
 
 
 def strip(pilot):

@@ -4,17 +4,22 @@ import threading
 import msgspec
 import pytest
 
+from reflectlab.app.screens.confirm import ConfirmScreen
 from reflectlab.app.screens.help import HelpScreen
 from reflectlab.core.config import load_config
 from reflectlab.core.steps import Arm
 from reflectlab.runs.history import own_runs, read_run
-from tests.app.bench_driver import notices, open_bench, run_to_end, strip, styled, until, visible
+from tests.app.bench_driver import (
+    open_bench,
+    run_to_end,
+    strip,
+    styled,
+    until,
+    visible,
+    words,
+)
 from tests.loopback import PROMPT_TOKENS, Raw, delta, listing, says
 from tests.samples import REVIEW, RIGHT, TASK, WRONG
-
-
-def words(pane):
-    return " ".join(pane.text.split())
 
 
 async def test_it_opens_ready_on_a_task_and_the_critic_arm(server):
@@ -114,7 +119,10 @@ async def test_a_logged_run_replays_through_the_same_panes_with_no_request(serve
         await pilot.press("h", *"product", "enter")
         await until(lambda: "REPLAY · stand-in" in pilot.app.status.plain)
         await run_to_end(pilot)
-        assert [pane.text for pane in (view.author, view.critic, view.checker)] == live
+        replayed = [pane.text for pane in (view.author, view.critic, view.checker)]
+        assert replayed[0].count(" · recorded") == 2
+        unmarked = [text.replace("review · recorded\n", "") for text in replayed]
+        assert [text.replace(" · recorded", "") for text in unmarked] == live
         assert (len(server.requests), len(list(own_runs()))) == (3, 1)
 
 
@@ -126,7 +134,7 @@ async def test_with_no_server_it_opens_on_a_labelled_recording():
         assert view.state.grades[0].read in view.author.text
         pilot.app.bench.open_task(TASK)
         await pilot.press("space")
-        await until(lambda: "needs a live model" in notices(pilot))
+        await until(lambda: isinstance(pilot.app.screen, ConfirmScreen))
         assert not view.state.calls
 
 

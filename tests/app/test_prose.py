@@ -36,8 +36,7 @@ def write(reply, styler=None, size=None):
     for start in range(0, len(reply), size):
         passage.write(splitter.feed(reply[start : start + size]))
         document.measure(30)
-    passage.write(splitter.finish())
-    passage.close()
+    passage.finish(splitter.finish())
     return document, passage
 
 

@@ -59,7 +59,7 @@ def test_a_damaged_log_is_explained(copy, damage, cause):
 
 def test_a_log_that_cannot_be_written_warns_once_and_catches_up(home):
     warnings = []
-    log = RunLog("one", [TASK], Setup.without_model(Plan()), warnings.append)
+    log = RunLog.new(lambda: Setup.without_model(Plan()).header("one"), [TASK], warnings.append)
     home.mkdir()
     runs_dir().touch()
     log.append()

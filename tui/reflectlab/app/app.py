@@ -21,12 +21,11 @@ from textual.worker import WorkerError
 from reflectlab.app import themes
 from reflectlab.app.commands import commands_of
 from reflectlab.app.connection import Connection
-from reflectlab.app.messages import RunTask, ServerHeard, TasksChanged
+from reflectlab.app.messages import ModelWanted, RunTask, ServerHeard, TasksChanged
 from reflectlab.app.screens.bench import BenchScreen
 from reflectlab.app.status import describe_source
 from reflectlab.core.config import load_config, save_config
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import harmless
 from reflectlab.runs.workspace import Workspace
 
 _NEEDED_SOON = (
@@ -35,6 +34,7 @@ _NEEDED_SOON = (
     "reflectlab.app.prose.review",
     "reflectlab.app.screens.pickers",
     "reflectlab.app.screens.editor",
+    "reflectlab.app.by_hand",
 )
 
 
@@ -63,7 +63,7 @@ class ReflectApp(App[None]):
         self.register_theme(themes.LIGHT)
         self.theme = theme if theme and theme in self.available_themes else themes.DARK.name
         self._saved_theme = self.theme
-        self.status = describe_source(workspace, down=False)
+        self.status = describe_source(workspace)
 
     async def on_mount(self) -> None:
         await self.push_screen(self.bench)
@@ -71,8 +71,7 @@ class ReflectApp(App[None]):
         self.theme_changed_signal.subscribe(self, self._save_theme)
 
     async def on_unmount(self) -> None:
-        if self.workspace.live:
-            await self.workspace.live.close()
+        await self.workspace.cast.change(None)
 
     @work
     async def _get_ready(self) -> None:
@@ -86,11 +85,12 @@ class ReflectApp(App[None]):
         gc.freeze()
         gc.set_threshold(3000, 5, 100)
 
-    def warn(self, message: str) -> None:
-        self.notify(harmless(message), severity="warning", timeout=10, markup=False)
-
     def on_server_heard(self, message: ServerHeard) -> None:
         self.connection.heard(message.step)
+
+    @work(group="leaving")
+    async def on_model_wanted(self, message: ModelWanted) -> None:
+        await self.connection.offer()
 
     def on_tasks_changed(self, message: TasksChanged) -> None:
         before = self.workspace.task
@@ -116,7 +116,7 @@ class ReflectApp(App[None]):
         try:
             save_config(replace(load_config(), theme=theme.name))
         except UserError as error:
-            self.warn(str(error))
+            self.bench.warn(str(error))
 
     @work(exclusive=True, group="leaving")
     async def on_run_task(self, message: RunTask) -> None:

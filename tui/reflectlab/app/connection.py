@@ -26,7 +26,9 @@ class Connection:
     def heard(self, step: CallStep | None = None) -> None:
         if step and step.result.timings:
             self._down = step.result.is_down
-        self._app.status = describe_source(self._workspace, self._down)
+        self._app.status = describe_source(
+            self._workspace, self._down, self._app.bench.sitting.went_live
+        )
 
     async def start(self) -> None:
         if not self._workspace.live:
@@ -40,12 +42,14 @@ class Connection:
         try:
             found = first_usable(await discover(), settings.roles[settings.unfilled[0]].model)
         except UserError as error:
-            self._app.warn(str(error))
+            self._app.bench.warn(str(error))
             return
         if workspace.live or not found:
             return
         # Whoever is already watching a replay is not pulled out of it.
-        stays = not self._app.bench.untouched or bool(workspace.past and workspace.chose_past)
+        stays = bool(self._app.bench.view.state.calls) or bool(
+            workspace.past and workspace.chose_past
+        )
         if stays:
             self._app.notify(f"Found {one_line(found.summary)}. Press h to go live.", markup=False)
         await self._use(settings.with_found(found.url), go_live=not stays)
@@ -68,16 +72,25 @@ class Connection:
         except ServerFault as fault:
             if live is self._workspace.live:
                 self._down = True
-                self._app.warn(str(fault))
+                self._app.bench.warn(str(fault))
         self.heard()
         self._app.bench.show_room()
 
-    async def choose(self) -> None:
+    async def offer(self) -> None:
+        from reflectlab.app.screens.confirm import ConfirmScreen
+
+        question = "No recording holds this step, so it needs a live model. Connect one?"
+        ask = ConfirmScreen("Not recorded", question, yes="Connect", no="Not now")
+        if await self._app.push_screen_wait(ask) and await self.choose(carry_on=True):
+            self._app.bench.launch(1)
+
+    async def choose(self, carry_on: bool = False) -> bool:
         from reflectlab.app.screens.connection import ConnectionScreen
 
         self._app.clear_notifications()
         if choices := await self._app.push_screen_wait(ConnectionScreen(self._workspace.settings)):
-            await self._save_and_use(choices)
+            await self._save_and_use(choices, carry_on)
+        return choices is not None
 
     async def choose_built_in(self) -> None:
         await self._use_built_in(await self._pick_built_in(None))
@@ -93,23 +106,27 @@ class Connection:
             shared.pop("base_url", None)
             await self._save_and_use(Layer(shared))
 
-    async def _save_and_use(self, choices: Layer) -> None:
+    async def _save_and_use(self, choices: Layer, carry_on: bool = False) -> None:
         try:
             config = load_config()
             # A key from the environment is used, and never written down.
             keys = {**config.choices.keys, **choices.keys}
             save_config(replace(config, choices=replace(choices, keys=keys)))
         except UserError as error:
-            self._app.warn(str(error))
+            self._app.bench.warn(str(error))
         keys = {**self._workspace.settings.keys, **choices.keys}
-        await self._use(replace(resolve(choices, {}), keys=keys), go_live=True)
+        await self._use(replace(resolve(choices, {}), keys=keys), go_live=not carry_on)
 
     async def _use(self, settings: Settings, go_live: bool) -> None:
-        earlier = self._workspace.connect(settings)
+        bench, had_model = self._app.bench, self._workspace.live is not None
+        if had_model:
+            bench.conductor.cancel()
+        await self._workspace.connect(settings)
         self._down = False
-        if go_live:
+        # A run that has steps of the user's own carries on, with the new model from here.
+        if go_live and not bench.sitting.changed:
             self._workspace.go_live()
-            self._app.bench.action_start_over()
-        if earlier:
-            await earlier.close()
+            bench.action_start_over()
+        elif had_model:
+            bench.launch(0)
         await self._greet()

@@ -25,3 +25,7 @@ class ServerHeard(Message):
     def __init__(self, step: CallStep | None = None) -> None:
         super().__init__()
         self.step = step
+
+
+class ModelWanted(Message):
+    """The bench has reached a step that no log holds, and has no model to ask."""

@@ -1,6 +1,7 @@
 """Where a run on the bench has got to, as the sum of its events."""
 
 import time
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from reflectlab.core.events import (
@@ -24,6 +25,7 @@ from reflectlab.core.steps import (
     Timings,
     Usage,
 )
+from reflectlab.runs.sitting import Sitting
 from reflectlab.tasks.task import Task
 
 
@@ -40,6 +42,9 @@ class CallState:
     address: Address
     origin: Origin
     reused: bool
+    notes: list[str]
+    """How it differs from a plain live call."""
+    by_hand: bool
     began: float = field(default_factory=time.monotonic)
     first_token: float | None = None
     heard_at: float | None = None
@@ -77,10 +82,38 @@ class CallState:
 class RunState:
     task: Task
     arm: Arm
+    rounds: int = 1
+    own_checker: bool = False
+    recorded: Container[str] = ()
+    awaits_guess: bool = False
     calls: list[CallState] = field(default_factory=list)
     grades: dict[int, Grade] = field(default_factory=dict)
     verdicts: dict[int, Verdict | None] = field(default_factory=dict)
     result: ArmResult | None = None
+
+    @classmethod
+    def of(cls, sitting: Sitting, arm: Arm | None = None) -> "RunState":
+        plan = sitting.setup.plan
+        arm = arm or sitting.track.arm
+        return cls(sitting.task, arm, plan.rounds, plan.own_checker, sitting.recorded)
+
+    @property
+    def round(self) -> int:
+        return self.calls[-1].address.round if self.calls else 0
+
+    def _begin(self, began: CallBegan) -> CallState:
+        request, proposed, logged = began.request, began.proposed, began.logged
+        edited = request.messages != proposed.messages
+        notes = ["prompt edited by hand"] if edited else []
+        if began.origin is not Origin.MODEL:
+            notes.append("by hand" if began.origin is Origin.PERSON else "fixed reply")
+        else:
+            notes += [request.model] if request.model and request.model != proposed.model else []
+            if request.temperature != proposed.temperature:
+                notes.append(f"temperature {request.temperature:g}")
+            notes += ["recorded"] if logged and logged.id in self.recorded else []
+        by_hand = edited or began.origin is Origin.PERSON
+        return CallState(began.address, began.origin, logged is not None, notes, by_hand)
 
     def call(self, role: Role, round: int) -> CallState | None:
         for call in self.calls:
@@ -92,7 +125,7 @@ class RunState:
         if isinstance(event, Progress):
             self.calls[-1].take(event.update)
         elif isinstance(event, CallBegan):
-            self.calls.append(CallState(event.address, event.origin, event.reused))
+            self.calls.append(self._begin(event))
         elif isinstance(event, StepEnded):
             if isinstance(step := event.step, CallStep):
                 call = self.calls[-1]

@@ -3,14 +3,22 @@
 from textual.content import Content
 
 from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
-from reflectlab.core.steps import Role
+from reflectlab.core.steps import Origin, Role
 from reflectlab.core.text import one_line
 from reflectlab.core.urls import host_and_port
 from reflectlab.runs.workspace import Workspace
 
 
-def describe_source(workspace: Workspace, down: bool) -> Content:
-    if past := workspace.replaying:
+def describe_source(workspace: Workspace, down: bool = False, went_live: bool = False) -> Content:
+    swaps = (
+        (f"{role}: {'you' if model.origin is Origin.PERSON else 'fixed'} · ", "bold $text-accent")
+        for role, model in workspace.cast.stand_ins.items()
+    )
+    return Content.assemble(*swaps, _source(workspace, down, went_live))
+
+
+def _source(workspace: Workspace, down: bool, went_live: bool) -> Content:
+    if (past := workspace.replaying) and not (went_live and workspace.live):
         label = "▶ RECORDING" if past.shipped else "▶ REPLAY"
         names = [past.header.model_name(role) for role in past.header.roles]
         return _status(label, "$text-accent", _models(names), f"{past.header.started:%Y-%m-%d}")
@@ -32,7 +40,8 @@ def invitation(workspace: Workspace) -> str:
     go_live = "For live answers, press b to run a model on this computer, or m to name a server."
     if past := workspace.replaying:
         what = "recording of a real run" if past.shipped else "replay of an earlier run"
-        return f"This is a {what}. Press space to step through it. " + (
+        branches = "v lists its branches. " if past.forks else ""
+        return f"This is a {what}. Press space to step through it. {branches}" + (
             "Press h to go back to the live model." if workspace.live else go_live
         )
     if workspace.live:

@@ -5,9 +5,11 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from reflectlab.cli import exits
 from reflectlab.cli.download import fetch_built_in
-from reflectlab.cli.options import read_settings
+from reflectlab.cli.options import read_plan, read_settings
 from reflectlab.cli.output import print_json, print_text, say
 from reflectlab.cli.summary import summary
 from reflectlab.core.events import Event, Progress, Update, Waiting
@@ -57,10 +59,13 @@ class Lines:
 def run(args: argparse.Namespace) -> int:
     settings = read_settings(args)
     tasks = find_tasks(args.what, lang=args.lang, seed=args.seed)[: args.limit]
-    plan = Plan(tuple(map(Arm, args.arms)), args.strict_answer, args.revise == "always")
+    plan = replace(read_plan(args), arms=tuple(map(Arm, args.arms)))
     setup = Setup.live(_with_a_server(settings), plan).with_prompts(tasks)
     fetch_built_in(settings, args.yes)
-    log, lines = RunLog(one_line(" ".join(args.what)), tasks, setup, say), Lines(tasks, plan.arms)
+    log, lines = (
+        RunLog.new(lambda: setup.header(one_line(" ".join(args.what))), tasks, say),
+        Lines(tasks, plan.arms),
+    )
     interrupted = False
     try:
         asyncio.run(_run(tasks, setup, log, lines, args.concurrency))

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from reflectlab.cli import exits
-from reflectlab.cli.options import add_model_options, add_task_options, read_settings
+from reflectlab.cli.options import add_model_options, add_task_options, read_plan, read_settings
 from reflectlab.core.errors import UserError
 
 
@@ -20,11 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def launch(args: argparse.Namespace) -> int:
     from reflectlab.core.config import load_config
-    from reflectlab.runs.records import Plan
     from reflectlab.runs.workspace import Workspace
 
-    plan = Plan(strict_answer=args.strict_answer, revise_always=args.revise == "always")
-    workspace = Workspace(read_settings(args), plan, args.lang, args.seed)
+    workspace = Workspace(read_settings(args), read_plan(args), args.lang, args.seed)
     workspace.start(args.task, args.replay)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal. In a script, use: reflectlab run WHAT")

@@ -2,13 +2,16 @@
 
 import argparse
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from reflectlab.core.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from reflectlab.core.settings import Settings
+    from reflectlab.runs.records import Plan
 
+_CHECKER_SECONDS = 60
 _ROLES = ("author", "critic")
 _MODEL_OPTIONS = {
     "base-url": ("URL", "an OpenAI-style server, such as http://127.0.0.1:8000/v1"),
@@ -29,11 +32,29 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def up_to(most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if (value := positive(text)) > most:
+            raise argparse.ArgumentTypeError(f"give at most {most}")
+        return value
+
+    return number
+
+
 def add_task_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("tasks")
     group.add_argument("--lang", choices=LANGUAGES, type=str.lower, help="the tasks' language")
     group.add_argument("--seed", type=int, metavar="N", help="generate a fresh set of tasks")
     add_strict_option(group)
+    group.add_argument(
+        "--rounds",
+        type=up_to(100),
+        default=1,
+        metavar="N",
+        help="improve up to N times (default: 1)",
+    )
+    group.add_argument("--checker", metavar="COMMAND", help="grade with your own command")
+    group.add_argument("--checker-timeout", metavar="SECONDS", help="its time limit (default: 60)")
     group.add_argument(
         "--revise",
         choices=("always", "rejected"),
@@ -62,8 +83,10 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_settings(args: argparse.Namespace) -> "Settings":
+    from dataclasses import replace
+
     from reflectlab.core.config import load_config
-    from reflectlab.core.settings import Layer, check_option, resolve
+    from reflectlab.core.settings import Layer, OwnChecker, check_option, resolve
     from reflectlab.core.steps import Role
 
     def given(prefix: str) -> dict[str, Any]:
@@ -75,4 +98,21 @@ def read_settings(args: argparse.Namespace) -> "Settings":
         return values
 
     flags = Layer(given(""), {Role(role): given(f"{role}-") for role in _ROLES})
-    return resolve(flags, os.environ, load_config().choices)
+    config = load_config()
+    settings = resolve(flags, os.environ, config.choices)
+    if (command := getattr(args, "checker", None)) is None:
+        command = config.checker
+    if not (command and command.strip()):
+        return settings
+    seconds = getattr(args, "checker_timeout", None) or config.checker_timeout
+    seconds = seconds or min(_CHECKER_SECONDS, settings.author.timeout)
+    checker = OwnChecker(command, check_option("timeout", seconds, "--checker-timeout"))
+    return replace(settings, checker=checker)
+
+
+def read_plan(args: argparse.Namespace) -> "Plan":
+    from reflectlab.runs.records import Plan
+
+    return Plan(
+        strict_answer=args.strict_answer, revise_always=args.revise == "always", rounds=args.rounds
+    )

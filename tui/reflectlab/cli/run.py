@@ -2,10 +2,9 @@
 
 import argparse
 
-from reflectlab.cli.options import add_model_options, add_task_options, positive
+from reflectlab.cli.options import add_model_options, add_task_options, positive, up_to
 
 _ARMS = ("none", "critic", "test", "retry")
-_MOST_IN_FLIGHT = 1000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=positive, metavar="N", help="only the first N tasks")
     parser.add_argument(
         "--concurrency",
-        type=_concurrency,
+        type=up_to(1000),
         metavar="N",
         help="requests in flight (default: what suits the server)",
     )
@@ -41,12 +40,6 @@ def _arms(text: str) -> tuple[str, ...]:
     if not arms or not set(arms) <= set(_ARMS):
         raise argparse.ArgumentTypeError(f"choose from {', '.join(_ARMS)}, with commas between")
     return arms
-
-
-def _concurrency(text: str) -> int:
-    if (number := positive(text)) > _MOST_IN_FLIGHT:
-        raise argparse.ArgumentTypeError(f"give at most {_MOST_IN_FLIGHT}")
-    return number
 
 
 def _share(text: str) -> float:

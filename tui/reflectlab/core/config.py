@@ -20,6 +20,8 @@ FORMAT = 1
 class Config:
     choices: Layer = field(default_factory=Layer)
     theme: str | None = None
+    checker: str | None = None
+    checker_timeout: float | None = None
 
 
 def config_path() -> Path:
@@ -43,12 +45,16 @@ def _parse(table: dict[str, Any]) -> Config:
     if table.pop("format", FORMAT) != FORMAT:
         raise UserError("it was written by a newer reflectlab. Upgrade, or delete the file.")
     theme = table.pop("theme", None)
+    checker, seconds = table.pop("checker", None), table.pop("checker_timeout", None)
+    if not isinstance(checker, str | None):
+        raise UserError("checker must be a command, as one text in quotes.")
+    seconds = None if seconds is None else check_option("timeout", seconds, "checker_timeout")
     keys = {
         normalise_url(url): check_key(str(key), "[keys]")
         for url, key in _section(table, "keys").items()
     }
     roles = {role: _options(_section(table, role), f"{role}.") for role in MODEL_ROLES}
-    return Config(Layer(_options(table, ""), roles, keys), theme and str(theme))
+    return Config(Layer(_options(table, ""), roles, keys), theme and str(theme), checker, seconds)
 
 
 def _section(table: dict[str, Any], name: str) -> dict[str, Any]:
@@ -76,7 +82,8 @@ def save_config(config: Config) -> None:
     choices = config.choices
     sections = {**{str(role): own for role, own in choices.roles.items()}, "keys": choices.keys}
     table = {"format": FORMAT, **choices.shared}
-    table |= {name: value for name, value in {"theme": config.theme, **sections}.items() if value}
+    rest = {name: getattr(config, name) for name in ("theme", "checker", "checker_timeout")}
+    table |= {name: value for name, value in (rest | sections).items() if value}
     try:
         replace_file(config_path(), tomli_w.dumps(table).encode("utf-8"))
     except OSError as error:

@@ -31,7 +31,8 @@ class CallBegan(Struct, frozen=True):
     address: Address
     request: Request
     origin: Origin
-    reused: bool
+    proposed: Request
+    logged: CallStep | None
 
 
 class Progress(Struct, frozen=True):
@@ -49,6 +50,7 @@ class VerdictRead(Struct, frozen=True):
     address: Address
     verdict: Verdict | None
     span: tuple[int, int] | None
+    by_hand: bool
 
 
 class FeedbackWritten(Struct, frozen=True):

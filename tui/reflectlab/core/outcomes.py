@@ -46,6 +46,10 @@ class Grade(Struct, frozen=True, omit_defaults=True):
     """Where in the reply's text the checker read."""
     unlabelled: bool = False
     """The value came from the closing sentence, for want of an answer label."""
+    feedback: str | None = None
+    """What the user's own checker printed, for the author to read."""
+    keyless: bool = False
+    """There was nothing to compare the reply with, so the outcome means nothing."""
 
 
 def grade_critic(answer: Outcome, verdict: Verdict | None) -> CriticGrade:

@@ -56,6 +56,14 @@ def check_option(name: str, value: object, source: str) -> Any:
 
 
 @dataclass(frozen=True)
+class OwnChecker:
+    """Only a flag or the config can name one."""
+
+    command: str
+    timeout: float
+
+
+@dataclass(frozen=True)
 class Layer:
     """What one source sets: the flags, the environment or the config file."""
 
@@ -69,6 +77,7 @@ class Settings:
     roles: Mapping[Role, RoleSettings]
     keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     """API keys by the one base URL that each may go to."""
+    checker: OwnChecker | None = None
 
     @property
     def author(self) -> RoleSettings:
@@ -95,7 +104,9 @@ class Settings:
             for role, own in self.roles.items()
         }
         named = {own.base_url for own in self.roles.values()}
-        return Settings(roles, {at: key for at, key in self.keys.items() if at in named})
+        return Settings(
+            roles, {at: key for at, key in self.keys.items() if at in named}, self.checker
+        )
 
 
 def resolve(flags: Layer, environ: Mapping[str, str], config: Layer | None = None) -> Settings:

@@ -1,5 +1,6 @@
 """The step record. Logs store these as they stand, so a field may be added but never changed."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -68,6 +69,15 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     estimated: bool = False
 
 
+def total_usage(usages: Iterable[Usage | None]) -> Usage:
+    known = [usage for usage in usages if usage]
+    return Usage(
+        sum(usage.tokens_in for usage in known),
+        sum(usage.tokens_out for usage in known),
+        any(usage.estimated for usage in known),
+    )
+
+
 class Timings(Struct, frozen=True):
     """Seconds from sending the request."""
 
@@ -100,6 +110,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     logprobs: tuple[TokenLogprobs, ...] = ()
     model: str | None = None
     """The model that answered, as the server names it."""
+    url: str | None = None
     limit: int | None = None
     """The token limit that held, once fitted to the server's window."""
     sent: dict[str, Any] | None = None
@@ -125,7 +136,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
         return (failure := self.failure) is not None and failure.outcome is Outcome.DOWN
 
 
-class Step(Struct, frozen=True, tag_field="type"):
+class Step(Struct, frozen=True, omit_defaults=True, tag_field="type"):
     id: str
     address: Address
     branch: str
@@ -136,6 +147,16 @@ class CallStep(Step, frozen=True, tag="call"):
     request: Request
     result: Result
     origin: Origin
+    proposed: Request | None = None
+    """What the pattern asked for, where the gate sent something else."""
+
+    @property
+    def prompt_edited(self) -> bool:
+        return self.proposed is not None and self.proposed.messages != self.request.messages
+
+    @property
+    def by_hand(self) -> bool:
+        return self.prompt_edited or self.origin is Origin.PERSON
 
 
 class CheckStep(Step, frozen=True, tag="check"):

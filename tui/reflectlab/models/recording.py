@@ -52,7 +52,8 @@ def _share(usage: Usage | None, share: float) -> Usage | None:
 
 
 class NotRecorded(UserError):
-    """A replay reached a step that its log does not hold."""
+    def __init__(self) -> None:
+        super().__init__("No recording holds this step, so it needs a live model.")
 
 
 class NoModel:
@@ -61,4 +62,4 @@ class NoModel:
     origin = Origin.MODEL
 
     async def __call__(self, request: Request, report: Report) -> Result:
-        raise NotRecorded("No recording holds this step, so it needs a live model.")
+        raise NotRecorded

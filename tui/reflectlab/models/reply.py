@@ -16,7 +16,8 @@ LONGEST_REPLY = 4_000_000
 
 
 class Reply:
-    def __init__(self, request: Request, report: Report) -> None:
+    def __init__(self, request: Request, report: Report, url: str | None = None) -> None:
+        self._url = url
         self._report = report
         self._splitter = ThinkingSplitter()
         self._guessed_in = likely_tokens(request.messages)
@@ -150,6 +151,7 @@ class Reply:
             tool_calls=tuple(self._tool_calls.values()),
             logprobs=tuple(self._logprobs),
             model=self._model,
+            url=self._url,
             limit=self._limit(self.usage),
             sent=self._sent,
         )

@@ -5,7 +5,7 @@ import msgspec
 from reflectlab.core.events import Report
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Message, Origin, Request, Result, ServerInfo, Usage
-from reflectlab.models.dialects import BY_NAME, OTHER, request_body
+from reflectlab.models.dialects import BY_NAME, OTHER, Fields, request_body
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.overflow import was_overflowed
 from reflectlab.models.reply import Reply
@@ -35,6 +35,12 @@ class ServedModel:
         self.info = info
         return info
 
+    def preview(self, request: Request) -> Fields | None:
+        """The body that this request would go out as, once the server is known."""
+        return (
+            self.server.concessions.apply(request_body(request, self.info)) if self.info else None
+        )
+
     def renew(self) -> None:
         self.server.patience.renew()
 
@@ -42,7 +48,7 @@ class ServedModel:
         await self.server.close()
 
     async def __call__(self, request: Request, report: Report) -> Result:
-        reply = Reply(request, report)
+        reply = Reply(request, report, self.server.url)
         try:
             await self._ask(request, reply, report)
             if self.info and BY_NAME[self.info.kind].overflows_silently:

@@ -29,7 +29,11 @@ class Server:
         self._key = key
         self._client: Client | None = None
         self._opening = asyncio.Lock()
-        self._concessions = Concessions()
+        self.concessions = Concessions()
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self._key)
 
     async def client(self) -> "Client":
         async with self._opening:
@@ -74,7 +78,7 @@ class Server:
     async def complete(self, body: Fields, info: ServerInfo, reply: Reply, timeout: float) -> None:
         """Stream into `reply`, asking again without whatever the server refuses."""
         while True:
-            sent = self._concessions.apply(body)
+            sent = self.concessions.apply(body)
             reply.begin(sent, info.window)
             try:
                 return await self._stream(sent, reply, timeout)
@@ -84,7 +88,7 @@ class Server:
                     return None
                 if fault.blames_limit and "max_tokens" in body and not reply.characters:
                     body = {name: body[name] for name in body if name != "max_tokens"}
-                elif not self._concessions.learn(fault, sent, info.kind):
+                elif not self.concessions.learn(fault, sent, info.kind):
                     raise
 
     async def _stream(self, body: Fields, reply: Reply, timeout: float) -> None:

@@ -31,6 +31,7 @@ class Call:
     address: Address
     request: Request
     model: Model
+    parent: str | None = None
     logged: CallStep | None = None
     """The logged step that answers it, in which case `model` only plays that again."""
 
@@ -41,6 +42,10 @@ Gate = Callable[[Call], Awaitable[Call]]
 
 async def open_gate(call: Call) -> Call:
     return call
+
+
+async def no_pause(reply: CallStep) -> None:
+    return None
 
 
 class Memory:
@@ -54,7 +59,7 @@ class Memory:
 
     def add(self, step: CallStep | CheckStep) -> None:
         if isinstance(step, CallStep):
-            self._calls[step.address, step.request] = step
+            self._calls[step.address, step.proposed or step.request] = step
         else:
             self._checks[step.parent] = step
 
@@ -74,6 +79,7 @@ class Driver:
     memory: Memory = field(default_factory=Memory)
     in_flight: AbstractAsyncContextManager[object] = field(default_factory=nullcontext)
     branch: str = MAIN_BRANCH
+    before_check: Callable[[CallStep], Awaitable[None]] = no_pause
 
 
 @dataclass
@@ -87,9 +93,14 @@ class Chain:
     round: int = 0
     parent: str | None = None
     calls: list[CallStep] = field(default_factory=list)
+    grades: dict[int, Grade] = field(default_factory=dict)
+    by_hand: bool = False
+    """A person, or a stand-in of theirs, had a part in this chain or the one that it came from."""
 
     def branch_off(self, arm: Arm) -> "Chain":
-        return Chain(self.driver, self.task, arm, self.sample, round=1, parent=self.parent)
+        return Chain(
+            self.driver, self.task, arm, self.sample, parent=self.parent, by_hand=self.by_hand
+        )
 
     def address(self, role: Role) -> Address:
         return Address(self.task.id, self.arm, self.round, role, self.sample)
@@ -104,27 +115,34 @@ class Chain:
             settings.think,
         )
         logged = self.driver.memory.call(address, request)
-        model = Recording(logged) if logged else actor.model
-        step = await self._make(await self.driver.gate(Call(address, request, model, logged)))
+        if logged:
+            call = Call(address, logged.request, Recording(logged), self.parent, logged)
+        else:
+            call = Call(address, request, actor.model, self.parent)
+        step = await self._make(await self.driver.gate(call), request)
         self.calls.append(step)
+        self.by_hand |= step.by_hand or step.origin is not actor.model.origin
         return step
 
-    async def _make(self, call: Call) -> CallStep:
+    async def _make(self, call: Call, proposed: Request) -> CallStep:
         emit, address, origin = self.driver.emit, call.address, call.model.origin
         live = origin is Origin.MODEL and not call.logged
         async with self.driver.in_flight if live else nullcontext():
-            emit(CallBegan(address, call.request, origin, reused=bool(call.logged)))
+            emit(CallBegan(address, call.request, origin, proposed, call.logged))
             result = await call.model(call.request, lambda update: emit(Progress(address, update)))
-        step = call.logged or CallStep(*self._place(address), call.request, result, origin)
+        changed = None if call.request == proposed else proposed
+        step = call.logged or CallStep(*self._place(address), call.request, result, origin, changed)
         self._end(step, reused=bool(call.logged))
         return step
 
     async def check(self, checker: Checker, reply: CallStep) -> Grade:
+        await self.driver.before_check(reply)
         step = logged = self.driver.memory.check(reply)
         if step is None:
             grade = unfit_grade(reply.result) or await checker(self.task, reply.result.text)
             step = CheckStep(*self._place(self.address(Role.CHECKER)), grade)
         self._end(step, reused=bool(logged))
+        self.grades[self.round] = step.grade
         return step.grade
 
     def _place(self, address: Address) -> tuple[str, Address, str, str | None]:

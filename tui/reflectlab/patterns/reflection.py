@@ -7,7 +7,7 @@ import msgspec
 from reflectlab.checks.verdict import read_verdict
 from reflectlab.core.events import FeedbackWritten, VerdictRead
 from reflectlab.core.outcomes import Grade, Outcome, Verdict
-from reflectlab.core.steps import CallStep, Message, Role
+from reflectlab.core.steps import Arm, CallStep, Message, Role
 from reflectlab.models.fixed import FixedReply
 from reflectlab.patterns.chain import Chain
 from reflectlab.patterns.roles import Actor, Roles, unfit_grade
@@ -27,6 +27,13 @@ class Attempt:
     def text(self) -> str:
         return self.reply.result.text
 
+    def settles(self, arm: Arm) -> bool:
+        if self.grade.outcome is Outcome.DOWN:
+            return True
+        if arm is Arm.CRITIC:
+            return self.verdict is Verdict.CORRECT
+        return self.grade.outcome is Outcome.RIGHT
+
     def followed_by(self, message: Message) -> list[Message]:
         return [*self.reply.request.messages, Message("assistant", self.text), message]
 
@@ -36,6 +43,7 @@ class Reflection:
     roles: Roles
     script: Script
     revise_always: bool = True
+    rounds: int = 1
 
     async def answer(self, chain: Chain) -> Attempt:
         author, task = self.roles.author, chain.task
@@ -43,33 +51,37 @@ class Reflection:
             author = replace(author, model=FixedReply(task.reply, task.finish_reason))
         return await self._attempt(chain, author, [self.script.question()])
 
-    async def critic(self, chain: Chain, first: Attempt) -> Attempt:
+    async def critic(self, chain: Chain, last: Attempt) -> Attempt:
         """A model reviews the answer, and the author reads the review."""
-        review = await chain.ask(Role.CRITIC, self.roles.critic, [self.script.review(first.text)])
+        review = await chain.ask(Role.CRITIC, self.roles.critic, [self.script.review(last.text)])
         if review.result.is_down:
-            return replace(first, grade=unfit_grade(review.result) or first.grade)
+            return Attempt(last.reply, unfit_grade(review.result) or last.grade)
         verdict = _announce_verdict(chain, review)
-        final = first
         if self.revise_always or verdict is Verdict.INCORRECT:
-            messages = first.followed_by(self.script.revise(review.result.text))
-            final = await self._attempt(chain, self.roles.author, messages)
-        return replace(final, reviewed=True, verdict=verdict)
+            messages = last.followed_by(self.script.revise(review.result.text))
+            last = await self._attempt(chain, self.roles.author, messages)
+        return replace(last, reviewed=True, verdict=verdict)
 
-    async def test(self, chain: Chain, first: Attempt) -> Attempt:
+    async def test(self, chain: Chain, last: Attempt) -> Attempt:
         """The author hears that the checker failed its answer, and nothing more."""
-        if first.grade.outcome is Outcome.RIGHT:
-            return first
-        feedback = self.script.test_failed(first.grade)
+        feedback = self.script.test_failed(last.grade)
         chain.driver.emit(FeedbackWritten(chain.address(Role.CHECKER), feedback.content))
-        return await self._attempt(chain, self.roles.author, first.followed_by(feedback))
+        return await self._attempt(chain, self.roles.author, last.followed_by(feedback))
 
-    async def retry(self, chain: Chain, first: Attempt) -> Attempt:
-        """The control: a failed answer is sampled again, with no feedback."""
-        if first.grade.outcome is Outcome.RIGHT:
-            return first
+    async def retry(self, chain: Chain, last: Attempt) -> Attempt:
+        """The control: the question is asked again, with no feedback."""
         author = self.roles.author
         warmer = msgspec.structs.replace(author.settings, temperature=RETRY_TEMPERATURE)
         return await self._attempt(chain, Actor(author.model, warmer), [self.script.question()])
+
+    async def improve(self, chain: Chain, first: Attempt) -> list[Attempt]:
+        """Round after round of the chain's arm, until its evaluator is content."""
+        one_round = {Arm.CRITIC: self.critic, Arm.TEST: self.test, Arm.RETRY: self.retry}[chain.arm]
+        attempts = [first]
+        while chain.round < self.rounds and not attempts[-1].settles(chain.arm):
+            chain.round += 1
+            attempts.append(await one_round(chain, attempts[-1]))
+        return attempts[1:]
 
     async def _attempt(self, chain: Chain, author: Actor, messages: list[Message]) -> Attempt:
         reply = await chain.ask(Role.AUTHOR, author, messages)
@@ -81,5 +93,5 @@ def _announce_verdict(chain: Chain, review: CallStep) -> Verdict | None:
     if not review.result.failure:
         reading = read_verdict(review.result.text, chain.task.lang)
         verdict, span = reading.verdict, reading.span
-    chain.driver.emit(VerdictRead(review.address, verdict, span))
+    chain.driver.emit(VerdictRead(review.address, verdict, span, chain.by_hand))
     return verdict

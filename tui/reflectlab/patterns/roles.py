@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from reflectlab.core.outcomes import Grade
+from reflectlab.checks.spec import NO_KEY
+from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.settings import RoleSettings
 from reflectlab.core.steps import Result
 from reflectlab.models.model import Model
@@ -30,6 +31,9 @@ class KeyChecker:
     def grade(self, task: Task, reply: str) -> Grade:
         from reflectlab.checks.grading import grade_reply
 
+        if task.check == NO_KEY:
+            why = "This question has no key, so there is nothing to compare the answer with."
+            return Grade(Outcome.NO_ANSWER, why, keyless=True)
         return grade_reply(
             task.check, reply, prompt=task.prompt, lang=task.lang, strict=self.strict
         )

@@ -28,6 +28,8 @@ class Script:
         return self._say("revise", review=review.strip())
 
     def test_failed(self, grade: Grade) -> Message:
+        if grade.feedback:
+            return self._say("test_output", output=grade.feedback)
         if grade.outcome is Outcome.WRONG and grade.read:
             return self._say("test_failed", read=grade.read)
         unread = grade.outcome is not Outcome.WRONG and wants_answer_line(self.task.check.kind)

@@ -1,6 +1,6 @@
 """Finding and reading past runs: the user's, and the recordings that ship."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import resources
@@ -10,10 +10,10 @@ from typing import BinaryIO
 import msgspec
 
 from reflectlab.core.errors import UserError
-from reflectlab.core.steps import Arm, ArmResult, CallStep, CheckStep
+from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, CheckStep
 from reflectlab.core.text import one_line
 from reflectlab.runs.log import runs_dir
-from reflectlab.runs.records import FORMAT, Header, Record, TaskCopy
+from reflectlab.runs.records import FORMAT, Fork, Header, Record, TaskCopy
 from reflectlab.tasks.task import Task
 
 _LONGEST_LINE = 256_000_000
@@ -37,12 +37,27 @@ class Entry:
 
 @dataclass
 class PastRun:
+    path: Path
     header: Header
     shipped: bool = False
+    forks: list[Fork] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     steps: list[CallStep | CheckStep] = field(default_factory=list)
     results: dict[tuple[str, int, Arm], ArmResult] = field(default_factory=dict)
-    """A step that was retried ends its arm again, and the later result counts."""
+    """Those of the main branch. An arm that was retried ends again, and the later result counts."""
+    forked_results: list[ArmResult] = field(default_factory=list)
+
+    @property
+    def is_own(self) -> bool:
+        return self.path.resolve().parent == runs_dir().resolve()
+
+    def records_of(self, task: str, sample: int) -> list[Record]:
+        results = (*self.results.values(), *self.forked_results)
+        return [
+            *(it for it in self.forks if (it.task, it.at.sample) == (task, sample)),
+            *(it for it in self.steps if (it.address.task, it.address.sample) == (task, sample)),
+            *(it for it in results if (it.task, it.sample) == (task, sample)),
+        ]
 
     @property
     def arms(self) -> list[Arm]:
@@ -107,14 +122,21 @@ def read_entry(path: Path, shipped: bool = False) -> Entry:
         ) from None
 
 
-def read_run(entry: Entry) -> PastRun:
-    run = PastRun(entry.header, entry.shipped)
+def read_run(entry: Entry, steps: bool | Callable[[Address], bool] = True) -> PastRun:
+    """The texts are in the steps, so leaving them out, or most of them, saves the memory."""
+    run = PastRun(entry.path, entry.header, entry.shipped)
     for record in _records(entry.path):
         if isinstance(record, TaskCopy):
             run.tasks.append(record.task)
-        elif isinstance(record, ArmResult):
+        elif isinstance(record, Fork):
+            run.forks.append(record)
+        elif isinstance(record, ArmResult) and record.branch == MAIN_BRANCH:
             run.results[record.task, record.sample, record.arm] = record
-        elif not isinstance(record, Header):
+        elif isinstance(record, ArmResult):
+            run.forked_results.append(record)
+        elif not isinstance(record, Header) and (
+            steps(record.address) if callable(steps) else steps
+        ):
             run.steps.append(record)
     if not run.tasks:
         raise UserError(f"{entry.path} ends before its first task, so there is nothing to open.")

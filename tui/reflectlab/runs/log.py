@@ -1,19 +1,20 @@
 """Writing a run's log as it goes."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 
-from reflectlab import __version__
 from reflectlab.core.events import Event, StepEnded
 from reflectlab.core.paths import data_dir
 from reflectlab.core.steps import ArmResult
-from reflectlab.runs.records import FORMAT, Header, Record, TaskCopy
-from reflectlab.runs.setup import Setup
+from reflectlab.runs.records import Header, Record, TaskCopy
 from reflectlab.tasks.task import Task
+
+Warn = Callable[[str], None]
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -25,19 +26,36 @@ def runs_dir() -> Path:
 class RunLog:
     """Takes events. The file appears with the first record, and only ever grows by whole lines."""
 
-    def __init__(
-        self, title: str, tasks: Sequence[Task], setup: Setup, warn: Callable[[str], None]
-    ) -> None:
-        self._started = datetime.now(UTC).replace(microsecond=0)
-        self.id = f"{self._started.astimezone():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        self.path = runs_dir() / f"{self.id}.jsonl"
-        self._title = title
-        self._tasks = tasks
-        self._setup = setup
+    def __init__(self, path: Path, opening: Callable[[], Iterable[Record]], warn: Warn) -> None:
+        self.path = path
+        self.id = path.stem
+        self._opening: Callable[[], Iterable[Record]] | None = opening
         self._warn = warn
-        self._begun = False
         self._failing = False
+        self._mended = False
         self._unwritten = bytearray()
+
+    @classmethod
+    def new(
+        cls,
+        header: Callable[[], Header],
+        tasks: Sequence[Task],
+        warn: Warn,
+        copied: Sequence[Record] = (),
+    ) -> "RunLog":
+        """The header is asked for late, by when the servers have said what they are."""
+        started = datetime.now(UTC).replace(microsecond=0)
+        id = f"{started.astimezone():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+        def opening() -> list[Record]:
+            own = msgspec.structs.replace(header(), id=id, started=started, task_count=len(tasks))
+            return [own, *map(TaskCopy, tasks), *copied]
+
+        return cls(runs_dir() / f"{id}.jsonl", opening, warn)
+
+    @classmethod
+    def reopen(cls, path: Path, warn: Warn) -> "RunLog":
+        return cls(path, list, warn)
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, StepEnded) and not event.reused:
@@ -46,9 +64,8 @@ class RunLog:
             self.append(event)
 
     def append(self, *records: Record) -> None:
-        if not self._begun:
-            self._begun = True
-            records = (self._header(), *map(TaskCopy, self._tasks), *records)
+        if opening := self._opening:
+            self._opening, records = None, (*opening(), *records)
         self._unwritten += _encode_lines(records)
         try:
             self._flush()
@@ -64,21 +81,22 @@ class RunLog:
     def _flush(self) -> None:
         """What a full disk did not take stays queued, so a torn line is finished later."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not self._mended and self.path.exists():
+            _end_on_a_whole_line(self.path)
+        self._mended = True
         with self.path.open("ab", buffering=0) as file:
             while self._unwritten:
                 del self._unwritten[: file.write(self._unwritten)]
 
-    def _header(self) -> Header:
-        setup = self._setup
-        return Header(
-            format=FORMAT,
-            id=self.id,
-            started=self._started,
-            version=__version__,
-            title=self._title,
-            task_count=len(self._tasks),
-            plan=setup.plan,
-            roles={role: actor.settings for role, actor in setup.actors.items()},
-            servers=setup.servers(),
-            prompts={lang: prompts.templates for lang, prompts in setup.prompts.items()},
-        )
+
+def _end_on_a_whole_line(path: Path) -> None:
+    """A killed writer may have left half a line, which would spoil the next one too."""
+    with path.open("r+b") as file:
+        last = b"".join(deque(file, maxlen=1))
+        if not last or last.endswith(b"\n"):
+            return
+        try:
+            msgspec.json.decode(last)
+            file.write(b"\n")
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            file.truncate(file.tell() - len(last))

@@ -6,7 +6,16 @@ from msgspec import Struct
 
 from reflectlab.core.languages import Lang
 from reflectlab.core.settings import RoleSettings
-from reflectlab.core.steps import Arm, ArmResult, CallStep, CheckStep, Role, ServerInfo
+from reflectlab.core.steps import (
+    Address,
+    Arm,
+    ArmResult,
+    CallStep,
+    CheckStep,
+    Message,
+    Role,
+    ServerInfo,
+)
 from reflectlab.tasks.task import Task
 
 FORMAT = 1
@@ -46,4 +55,25 @@ class TaskCopy(Struct, frozen=True, tag_field="type", tag="task"):
     task: Task
 
 
-Record = Header | TaskCopy | CallStep | CheckStep | ArmResult
+class Twist(Struct, frozen=True, omit_defaults=True):
+    """What a fork changes. A model or temperature holds for that role from then on."""
+
+    messages: tuple[Message, ...] | None = None
+    text: str | None = None
+    model: str | None = None
+    temperature: float | None = None
+
+
+class Fork(Struct, frozen=True, tag_field="type", tag="branch"):
+    id: str
+    task: str
+    parent: str
+    arm: Arm
+    at: Address
+    """The step that is taken anew."""
+    after: str | None
+    """The last step that the branch shares with its parent."""
+    twist: Twist
+
+
+Record = Header | TaskCopy | Fork | CallStep | CheckStep | ArmResult

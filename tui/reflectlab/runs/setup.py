@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 
+import msgspec
+
+from reflectlab import __version__
 from reflectlab.core.languages import Lang
 from reflectlab.core.prompts import Prompts, load_prompts
 from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
@@ -11,8 +15,8 @@ from reflectlab.models.live import live_models
 from reflectlab.models.model import LiveModel
 from reflectlab.models.recording import NoModel
 from reflectlab.patterns.chain import Chain, Driver
-from reflectlab.patterns.roles import Actor, KeyChecker, Roles
-from reflectlab.runs.records import Header, Plan
+from reflectlab.patterns.roles import Actor, Checker, KeyChecker, Roles
+from reflectlab.runs.records import FORMAT, Header, Plan
 from reflectlab.tasks.task import Task
 
 
@@ -22,12 +26,14 @@ class Setup:
     plan: Plan
     prompts: Mapping[Lang, Prompts]
     models: Mapping[Role, LiveModel] = field(default_factory=dict)
+    checker: Checker | None = None
+    """The user's own, in place of the tasks' checks."""
 
     @classmethod
     def live(cls, settings: Settings, plan: Plan) -> "Setup":
         models = live_models(settings)
         actors = {role: Actor(models[role], own) for role, own in settings.roles.items()}
-        return cls(actors, plan, {}, models)
+        return cls(actors, plan, {}, models).with_checker(settings)
 
     @classmethod
     def without_model(cls, plan: Plan) -> "Setup":
@@ -46,24 +52,44 @@ class Setup:
         languages = sorted({task.lang for task in tasks})
         return replace(self, prompts={lang: load_prompts(lang) for lang in languages})
 
-    async def run(self, task: Task, arms: Iterable[Arm], driver: Driver) -> None:
+    def with_checker(self, settings: Settings) -> "Setup":
+        if not settings.checker:
+            return self
+        from reflectlab.patterns.command_checker import CommandChecker
+
+        plan = msgspec.structs.replace(self.plan, own_checker=True)
+        checker = CommandChecker(settings.checker.command, settings.checker.timeout)
+        return replace(self, plan=plan, checker=checker)
+
+    def header(self, title: str) -> Header:
+        """The log gives it its id, its time and its count of tasks."""
+        return Header(
+            format=FORMAT,
+            id="",
+            started=datetime.now(UTC),
+            version=__version__,
+            title=title,
+            task_count=0,
+            plan=self.plan,
+            roles={role: actor.settings for role, actor in self.actors.items()},
+            servers=self.servers(),
+            prompts={lang: prompts.templates for lang, prompts in self.prompts.items()},
+        )
+
+    async def run(self, task: Task, arms: Iterable[Arm], driver: Driver, sample: int = 0) -> None:
         # The readers behind the pattern are not needed for the first screen.
         from reflectlab.patterns.arms import run_arms
         from reflectlab.patterns.reflection import Reflection
         from reflectlab.patterns.script import Script
 
-        checker = KeyChecker(self.plan.strict_answer)
+        checker = self.checker or KeyChecker(self.plan.strict_answer)
         roles = Roles(self.actors[Role.AUTHOR], self.actors[Role.CRITIC], checker)
         script = Script(task, self.prompts.get(task.lang, Prompts({})))
-        pattern = Reflection(roles, script, self.plan.revise_always)
-        await run_arms(pattern, Chain(driver, task), list(arms))
+        pattern = Reflection(roles, script, self.plan.revise_always, self.plan.rounds)
+        await run_arms(pattern, Chain(driver, task, sample=sample), list(arms))
 
     def servers(self) -> dict[Role, ServerInfo]:
         return {role: model.info for role, model in self.models.items() if model.info}
-
-    def renew_patience(self) -> None:
-        for model in self.models.values():
-            model.renew()
 
     async def close(self) -> None:
         for model in self.models.values():

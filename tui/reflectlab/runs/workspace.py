@@ -1,19 +1,20 @@
-"""What the bench has open: a list of tasks, and a live model or a past run to answer them."""
+"""What the bench has open: a list of tasks, a past run if one holds them, and who can answer."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import msgspec
 
+from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.languages import Lang
 from reflectlab.core.settings import Settings
-from reflectlab.core.steps import Arm
-from reflectlab.patterns.chain import Memory
+from reflectlab.core.steps import MAIN_BRANCH, Arm
+from reflectlab.runs.cast import Cast
 from reflectlab.runs.history import Entry, PastRun, find_run, read_run, recordings
-from reflectlab.runs.log import RunLog
+from reflectlab.runs.log import RunLog, Warn
 from reflectlab.runs.records import Plan
 from reflectlab.runs.setup import Setup
-from reflectlab.runs.stepper import Stepper
+from reflectlab.runs.sitting import Sitting
+from reflectlab.runs.tree import RunTree, Track
 from reflectlab.tasks.store import ID_PREFIX, TaskStore
 from reflectlab.tasks.suites import load_suite
 from reflectlab.tasks.task import Task
@@ -29,13 +30,18 @@ class Workspace:
         self.plan = plan
         self.lang = lang
         self.seed = seed
-        self.live = None if settings.unfilled else Setup.live(settings, plan)
+        self.cast = Cast(None if settings.unfilled else Setup.live(settings, plan))
         self.past: PastRun | None = None
         self.chose_past = False
         """The past run was asked for, and is not just what opens when there is no model."""
         self.tasks: list[Task] = []
         self.place = 0
+        self.sample = 0
         self.arm = Arm.CRITIC
+
+    @property
+    def live(self) -> Setup | None:
+        return self.cast.live
 
     @property
     def task(self) -> Task:
@@ -48,8 +54,9 @@ class Workspace:
 
     @property
     def arms(self) -> list[Arm]:
-        past = self.replaying
-        return (past and past.arms) or list(Arm)
+        """Without a key, nothing can choose what to redo."""
+        keyless = self.task.check == NO_KEY and not self.settings.checker
+        return [Arm.NONE, Arm.CRITIC] if keyless else list(Arm)
 
     def suite(self) -> list[Task]:
         return load_suite(_FIRST_SUITE, self.lang or "en", self.seed)
@@ -78,9 +85,10 @@ class Workspace:
 
     def open_past(self, entry: Entry) -> None:
         self.past, self.chose_past = read_run(entry), True
-        self.tasks, self.place = self.past.tasks, 0
-        if self.arm not in self.arms or self.arm is Arm.NONE:
-            self.arm = self.arms[min(1, len(self.arms) - 1)]
+        self.tasks, self.place, self.sample = self.past.tasks, 0, 0
+        ran = self.past.arms or [self.arm]
+        if self.arm not in ran or self.arm is Arm.NONE:
+            self.arm = ran[min(1, len(ran) - 1)]
 
     def open_task(self, task: Task, among: list[Task] | None = None) -> None:
         if task not in self.tasks:
@@ -90,36 +98,52 @@ class Workspace:
     def follow_edits(self) -> None:
         """Swap the user's own tasks for what the store now holds."""
         if not self.replaying and all(task.id.startswith(ID_PREFIX) for task in self.tasks):
-            task_id, self.tasks = self.task.id, TaskStore().all() or self.suite()
-            self._move_to(task_id)
+            self._relist(TaskStore().all() or self.suite())
 
-    def _move_to(self, task_id: str) -> None:
-        self.place = next((at for at, task in enumerate(self.tasks) if task.id == task_id), 0)
+    def _relist(self, tasks: list[Task]) -> None:
+        task_id, self.tasks = self.task.id, tasks
+        self.place = next((at for at, task in enumerate(tasks) if task.id == task_id), 0)
 
-    def connect(self, settings: Settings) -> Setup | None:
-        """Use other models from now on, and give back the set-up that has to be closed."""
-        earlier, self.live = self.live, Setup.live(settings, self.plan)
-        self.settings = settings
-        return earlier
+    async def connect(self, settings: Settings) -> None:
+        self.settings = settings = replace(settings, checker=self.settings.checker)
+        await self.cast.change(Setup.live(settings, self.plan))
 
     def go_live(self) -> None:
         """Leave the replay, keeping the task."""
         self.past = None
         if self.task in (suite := self.suite()):
-            self.tasks, self.place = suite, suite.index(self.task)
+            self._relist(suite)
 
     def set_language(self, lang: Lang) -> None:
         self.lang = lang
-        task_id, self.tasks = self.task.id, self.suite()
-        self._move_to(task_id)
+        self._relist(self.suite())
 
-    def new_stepper(self, warn: Callable[[str], None]) -> Stepper:
-        task = self.task
-        if past := self.replaying:
-            steps = (step for step in past.steps if step.address.task == task.id)
-            return Stepper(task, Setup.replay(past.header), Memory(steps))
-        if not self.live:
-            return Stepper(task, Setup.without_model(self.plan).with_prompts([task]), Memory())
+    def sit_down(self, warn: Warn) -> Sitting:
+        """A sitting at the task in hand. It writes nothing until it takes a new step."""
+        if self.arm not in self.arms:
+            self.arm = Arm.CRITIC
+        past = self.replaying
+        sitting = self._replay(past, warn) if past else self._afresh(warn)
+        sitting.track = Track(MAIN_BRANCH, self.arm)
+        return sitting
+
+    def _afresh(self, warn: Warn) -> Sitting:
         plan = msgspec.structs.replace(self.plan, arms=(self.arm,))
-        setup = replace(self.live, plan=plan).with_prompts([task])
-        return Stepper(task, setup, Memory(), RunLog(task.id, [task], setup, warn))
+        setup = replace(self.live, plan=plan) if self.live else Setup.without_model(plan)
+        log = RunLog.new(lambda: sitting.setup.header(sitting.task.id), [self.task], warn)
+        sitting = Sitting(self.task, setup.with_checker(self.settings), self.cast, RunTree(), log)
+        return sitting
+
+    def _replay(self, past: PastRun, warn: Warn) -> Sitting:
+        task, header = self.task, past.header
+        if past.is_own and len(past.tasks) == 1 and header.plan.repeat == 1:
+            # It may have grown since it was read.
+            self.past = past = read_run(Entry(past.path, header))
+            log = RunLog.reopen(past.path, warn)
+        else:
+            # An experiment, a recording and someone else's file stay as they are.
+            copy = msgspec.structs.replace(header, title=task.id)
+            log = RunLog.new(lambda: copy, [task], warn, past.records_of(task.id, self.sample))
+        tree = RunTree(past.records_of(task.id, self.sample))
+        setup = Setup.replay(header).with_checker(self.settings)
+        return Sitting(task, setup, self.cast, tree, log, self.sample)

@@ -55,7 +55,8 @@ class Passage:
             line = our_line((reason, MUTED), gutter=(("… ", MUTED),))
             self._document.replace_from(self._settled, [line])
 
-    def close(self) -> None:
+    def finish(self, pieces: Iterable[Piece] = ()) -> None:
+        self.write(pieces)
         self._settle_tail()
         lines = self._document.lines
         while self._settled > self._first_line and _is_blank(lines[self._settled - 1]):

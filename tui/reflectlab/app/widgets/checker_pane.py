@@ -1,14 +1,15 @@
-"""What the checker made of each answer, of the critic and of the revision."""
+"""What the checker made of each answer, of the critic and of each revision."""
 
 from collections.abc import Iterator
 
-from reflectlab.app.badges import MUTED, badge
+from reflectlab.app.badges import BAD, GOOD, MUTED, badge
+from reflectlab.app.guesses import Guesses
 from reflectlab.app.prose.line import Line, Styled, our_line
 from reflectlab.app.run_state import RunState
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.core.errors import UserError
 from reflectlab.core.outcomes import Change, CriticGrade, Grade, Outcome, compare, grade_critic
-from reflectlab.core.steps import Arm, Role
+from reflectlab.core.steps import Arm, Origin, Role, total_usage
 from reflectlab.core.text import one_line
 from reflectlab.tasks.task import Task
 
@@ -19,21 +20,26 @@ _CRITIC = {
     CriticGrade.AGREED: "accepted a right answer",
     CriticGrade.NO_VERDICT: "none could be read",
 }
-_CHANGES = {
-    Change.FIXED: "now it is right",
-    Change.BROKEN: "a right answer was lost",
-    Change.UNCHANGED: "",
-}
+_CHANGES = {Change.FIXED: "now it is right", Change.BROKEN: "a right answer was lost"}
 _LABEL_WIDTH = 9
+_TO_COME = ("… to come", MUTED)
 
 
 class CheckerPane(Pane):
     def __init__(self) -> None:
         super().__init__("Checker")
+        self.guesses = Guesses()
 
     def draw(self, state: RunState) -> None:
-        if 0 in state.grades:
-            self.show(_findings(state))
+        guesses = self.guesses
+        self.set_status(guesses.score if guesses.on else "")
+        if state.awaits_guess:
+            keys = ("y", f"bold {GOOD}"), " it is right    ", ("w", f"bold {BAD}"), " it is wrong"
+            self.show([our_line(("Is this answer right?", "bold")), our_line(), our_line(*keys)])
+        elif 0 in state.grades:
+            self.show(_findings(state, guesses))
+        elif guesses.on:
+            self.show_hint("Guess first: the check stays hidden until you have judged the answer.")
         else:
             self.show_hint(
                 "Plain code, not a model, will compare each answer with the key here, "
@@ -45,21 +51,43 @@ def _row(label: str, *parts: Styled | str) -> Line:
     return our_line(*parts, gutter=((label.ljust(_LABEL_WIDTH), MUTED),))
 
 
-def _findings(state: RunState) -> Iterator[Line]:
+def _findings(state: RunState, guesses: Guesses) -> Iterator[Line]:
     first = state.grades[0]
-    yield _row("expected", _expected(state.task))
-    yield from _answer("first", first)
-    if first.outcome is Outcome.DOWN or state.arm is Arm.NONE:
+    if first.keyless:
+        yield our_line(first.detail)
+        yield our_line(("Press d to give it a key and save it as a task.", MUTED))
         return
+    if not state.own_checker:
+        yield _row("expected", _expected(state.task))
+    yield from _answer("first", first)
+    if guesses.on and (guess := guesses.current) and guess.is_right is not None:
+        hit = guess.says_right == guess.is_right
+        mark = ("✓ GUESSED IT", f"bold {GOOD}") if hit else ("✗ MISJUDGED", f"bold {BAD}")
+        yield _row("you", mark, (f"  you said {'right' if guess.says_right else 'wrong'}", MUTED))
+    if first.outcome is not Outcome.DOWN and state.arm is not Arm.NONE:
+        last = first
+        for round in range(1, max(state.round, 1) + 1):
+            yield from _round(state, round, last)
+            last = state.grades.get(round, last)
+    if any(call.by_hand for call in state.calls):
+        yield _row("by hand", ("so no model's score counts it", MUTED))
+
+
+def _round(state: RunState, round: int, before: Grade) -> Iterator[Line]:
+    if state.rounds > 1:
+        cost = total_usage(call.usage for call in state.calls if call.address.round == round)
+        about = "~" if cost.estimated else ""
+        spent = f"{about}{cost.tokens_in:,} in, {about}{cost.tokens_out:,} out"
+        yield our_line((f"round {round} · {spent} ", f"bold {MUTED}"), rule=True)
     if state.arm is Arm.CRITIC:
-        yield _critic(state, first)
+        yield _critic(state, round, before)
     label = "retried" if state.arm is Arm.RETRY else "revised"
-    if revised := state.grades.get(1):
-        yield from _answer(label, revised, compare(first.outcome, revised.outcome))
+    if revised := state.grades.get(round):
+        yield from _answer(label, revised, compare(before.outcome, revised.outcome))
     elif not state.result:
-        yield _row(label, ("… to come", MUTED))
+        yield _row(label, _TO_COME)
     elif state.result.grade.outcome is not Outcome.DOWN:
-        yield _row(label, badge(Change.UNCHANGED), ("  the first answer stands", MUTED))
+        yield _row(label, badge(Change.UNCHANGED), ("  the answer stands", MUTED))
 
 
 def _expected(task: Task) -> str:
@@ -81,16 +109,17 @@ def _answer(label: str, grade: Grade, change: Change | None = None) -> Iterator[
     yield _row("", (grade.detail, MUTED))
     if change:
         still = "still right" if grade.outcome is Outcome.RIGHT else "no better"
-        yield _row("revision", badge(change), (f"  {_CHANGES[change] or still}", MUTED))
+        yield _row("revision", badge(change), (f"  {_CHANGES.get(change, still)}", MUTED))
 
 
-def _critic(state: RunState, first: Grade) -> Line:
-    review = state.call(Role.CRITIC, 1)
-    if review and review.result and review.result.is_down:
-        return _row("critic", badge(Outcome.DOWN), ("  so this arm is not scored", MUTED))
-    if 1 not in state.verdicts:
-        return _row("critic", ("… to come", MUTED))
-    found = grade_critic(first.outcome, state.verdicts[1])
-    was_cut = review and review.result and review.result.failure
-    why = "its review was cut off" if was_cut else _CRITIC[found]
-    return _row("critic", badge(found), (f"  {why}", MUTED))
+def _critic(state: RunState, round: int, reviewed: Grade) -> Line:
+    review = state.call(Role.CRITIC, round)
+    failure = review.result.failure if review and review.result else None
+    label = "you" if review and review.origin is Origin.PERSON else "critic"
+    if failure and failure.outcome is Outcome.DOWN:
+        return _row(label, badge(Outcome.DOWN), ("  so this arm is not scored", MUTED))
+    if round not in state.verdicts:
+        return _row(label, _TO_COME)
+    found = grade_critic(reviewed.outcome, state.verdicts[round])
+    why = "its review was cut off" if failure else _CRITIC[found]
+    return _row(label, badge(found), (f"  {why}", MUTED))

@@ -23,6 +23,10 @@ class Link(Static):
         super().__init__(Content(label), id=id)
         self._action = action
 
+    def show(self, label: Content) -> None:
+        if label != self.content:
+            self.update(label)
+
     async def on_click(self) -> None:
         await self.app.run_action(self._action, self.screen)
 

@@ -1,4 +1,4 @@
-"""The four panes, fed by the events of one run."""
+"""Panes that are fed by the events of one run: the bench's four, or one column's two."""
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -6,54 +6,57 @@ from textual.containers import Horizontal, Vertical
 from reflectlab.app.run_state import RunState
 from reflectlab.app.widgets.checker_pane import CheckerPane
 from reflectlab.app.widgets.pane import Pane
-from reflectlab.app.widgets.reply_panes import AuthorPane, CriticPane
+from reflectlab.app.widgets.reply_pane import ReplyPane
 from reflectlab.app.widgets.tokens_pane import TokensPane
 from reflectlab.core.events import Event, Progress
-from reflectlab.core.steps import Arm
-from reflectlab.tasks.task import Task
+from reflectlab.core.steps import Arm, Role
 
 # Text is drawn by the clock and not by the token, so a fast stream costs no more than a slow one.
 _FRAME_SECONDS = 1 / 15
 _FRAMES_PER_COUNT = 3
+_CRITIC_HINTS = {
+    Arm.NONE: "Nobody reviews the answer in the arm none. Press a for another arm.",
+    Arm.CRITIC: "The critic's review will appear here, step by step, and then its verdict.",
+    Arm.TEST: "If the answer fails the check, the exact feedback sent will appear here.",
+    Arm.RETRY: "No feedback is sent in the arm retry. A failed answer is only sampled again.",
+}
 
 
-class RunView(Vertical):
-    def __init__(self, task: Task, arm: Arm) -> None:
+class LiveView(Vertical):
+    def __init__(self, state: RunState, replies: list[ReplyPane]) -> None:
         super().__init__()
-        self.state = RunState(task, arm)
-        self.author, self.critic = AuthorPane(), CriticPane()
+        self.state = state
+        self.replies = replies
         self.checker, self.tokens = CheckerPane(), TokensPane()
         self._frame = 0
-
-    def compose(self) -> ComposeResult:
-        yield Horizontal(self.author, self.critic, id="replies")
-        yield Horizontal(self.checker, self.tokens, id="findings")
+        self._due = False
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(_FRAME_SECONDS, self._tick, pause=True)
 
-    def reset(self, task: Task, arm: Arm) -> None:
-        self.state = RunState(task, arm)
-        for pane in (self.author, self.critic):
-            pane.reset(self.state)
-        self.draw()
-
     def take(self, event: Event) -> None:
         self.state.take(event)
-        self.author.take(event, self.state)
-        self.critic.take(event, self.state)
+        for pane in self.replies:
+            pane.take(event, self.state)
         if not isinstance(event, Progress):
-            self.draw()
+            self.draw_soon()
 
     def stop(self) -> None:
         self.state.stop()
-        self.author.stop()
-        self.critic.stop()
+        for pane in self.replies:
+            pane.stop()
         self.draw()
 
+    def draw_soon(self) -> None:
+        """Steps that come from the log arrive all at once, and are drawn once."""
+        if not self._due:
+            self._due = True
+            self.call_next(self.draw)
+
     def draw(self) -> None:
-        self.author.draw()
-        self.critic.draw()
+        self._due = False
+        for pane in self.replies:
+            pane.draw()
         self.checker.draw(self.state)
         self.tokens.draw(self.state)
         if self.state.calls and self.state.calls[-1].is_open:
@@ -62,11 +65,29 @@ class RunView(Vertical):
             self._clock.pause()
 
     def _tick(self) -> None:
-        self.author.draw()
-        self.critic.draw()
+        for pane in self.replies:
+            pane.draw()
         self._frame += 1
         if self._frame % _FRAMES_PER_COUNT == 0:
             self.tokens.draw(self.state)
+
+
+class RunView(LiveView):
+    def __init__(self, state: RunState) -> None:
+        self.author = ReplyPane("Author", [Role.AUTHOR])
+        self.critic = ReplyPane("Critic", [Role.CRITIC])
+        super().__init__(state, [self.author, self.critic])
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self.author, self.critic, id="replies")
+        yield Horizontal(self.checker, self.tokens, id="findings")
+
+    def reset(self, state: RunState, invitation: str) -> None:
+        self.state = state
+        self.author.reset(invitation)
+        self.critic.reset(_CRITIC_HINTS[state.arm])
+        self.checker.following = self.tokens.following = True
+        self.draw_soon()
 
     @property
     def enlarged(self) -> Pane | None:

@@ -1,42 +1,56 @@
-"""The row that shows where the run is."""
+"""The row that shows where the run is. Clicking a step goes to it."""
 
+from textual import events
 from textual.content import Content
+from textual.message import Message
+from textual.style import Style
 from textual.widget import Widget
 
 from reflectlab.app.badges import DOUBTFUL, LOOKS, MUTED
 from reflectlab.app.run_state import RunState, step_name
 from reflectlab.core.steps import Address, Arm, Role
 
-_FIRST = [(Role.AUTHOR, 0), (Role.CHECKER, 0)]
-_AGAIN = [(Role.AUTHOR, 1), (Role.CHECKER, 1)]
-_STEPS = {Arm.NONE: _FIRST, Arm.CRITIC: [*_FIRST, (Role.CRITIC, 1), *_AGAIN]}
-
 _DONE, _RUNNING = ("✓", "$text"), ("▶", "bold $text-primary")
 _NEXT, _AHEAD = ("▷", "bold $text-primary"), ("○", MUTED)
 _SKIPPED, _STOPPED = ("–", f"strike {MUTED}"), ("■", DOUBTFUL)
+_ROOMY = 60
 
 
 class StepStrip(Widget):
     ALLOW_SELECT = False
 
+    class Clicked(Message):
+        def __init__(self, role: Role, round: int) -> None:
+            super().__init__()
+            self.role, self.round = role, round
+
     def __init__(self) -> None:
         super().__init__()
         self.steps: list[tuple[str, str, str]] = []
+        self._places: list[tuple[Role, int]] = []
+        self._counter = ""
 
     def draw(self, state: RunState, held: Address | None) -> None:
-        steps = [
-            (step_name(state.arm, role, round), *_look(state, role, round, held))
-            for role, round in _STEPS.get(state.arm, _FIRST + _AGAIN)
-        ]
-        if steps != self.steps:
-            self.steps = steps
-            self.refresh()
+        round = max(state.round, held.round if held else 0, 1)
+        places = [(Role.AUTHOR, 0), (Role.CHECKER, 0)]
+        places += [(Role.CRITIC, round)] if state.arm is Arm.CRITIC else []
+        places += [] if state.arm is Arm.NONE else [(Role.AUTHOR, round), (Role.CHECKER, round)]
+        self._places = places
+        self._counter = f"  {round}/{state.rounds}" if state.rounds > 1 and places[2:] else ""
+        self.steps = [(step_name(state.arm, *at), *_look(state, *at, held)) for at in places]
+        self.refresh()
 
     def render(self) -> Content:
-        link = Content.styled(" ── " if self.size.width >= 58 else " ", f"dim {MUTED}")
-        return link.join(
-            Content.styled(f"{symbol} {name}", style) for name, symbol, style in self.steps
+        link = Content.styled(" ── " if self.size.width >= _ROOMY else "  ", f"dim {MUTED}")
+        steps = (
+            Content.styled(f"{symbol} {name}", style).stylize(Style.from_meta({"step": place}))
+            for place, (name, symbol, style) in enumerate(self.steps)
         )
+        return link.join(steps) + Content.styled(self._counter, MUTED)
+
+    def on_click(self, event: events.Click) -> None:
+        if (place := event.style.meta.get("step")) is not None:
+            self.post_message(self.Clicked(*self._places[place]))
 
 
 def _look(state: RunState, role: Role, round: int, held: Address | None) -> tuple[str, str]:
@@ -46,7 +60,7 @@ def _look(state: RunState, role: Role, round: int, held: Address | None) -> tupl
         if call.result is None:
             return _RUNNING if call.is_open else _STOPPED
         return LOOKS[call.result.failure.outcome] if call.result.failure else _DONE
-    is_held = held and (held.role, held.round) == (role, round)
-    if is_held or (not state.calls and (role, round) == _FIRST[0]):
+    following = (held.role, held.round) if held else None if state.calls else (Role.AUTHOR, 0)
+    if (role, round) == ((Role.CHECKER, 0) if state.awaits_guess else following):
         return _NEXT
     return _SKIPPED if state.result else _AHEAD

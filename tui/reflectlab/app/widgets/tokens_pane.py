@@ -6,7 +6,7 @@ from reflectlab.app.badges import DOUBTFUL, MUTED
 from reflectlab.app.prose.line import Line, Styled, our_line
 from reflectlab.app.run_state import CallState, RunState
 from reflectlab.app.widgets.pane import Pane
-from reflectlab.core.steps import Usage
+from reflectlab.core.steps import Usage, total_usage
 
 _NEAR_LIMIT = 0.9
 _SHORTEST_SAMPLE = 0.05
@@ -39,16 +39,11 @@ class TokensPane(Pane):
 
 def _lines(calls: Sequence[CallState], width: int) -> Iterator[Line]:
     counts = [call.usage for call in calls if call.usage]
-    total = Usage(
-        sum(usage.tokens_in for usage in counts),
-        sum(usage.tokens_out for usage in counts),
-        any(usage.estimated for usage in counts),
-    )
     heading, *rows, footing = _align(
         [
             ["", "in", "out", "tok/s", "first"],
-            *([call.name, *_counts(call.usage), *_speeds(call)] for call in calls),
-            ["total", *_counts(total if counts else None), "", ""],
+            *([_label(call), *_counts(call.usage), *_speeds(call)] for call in calls),
+            ["total", *_counts(total_usage(counts) if counts else None), "", ""],
         ],
         width,
     )
@@ -61,6 +56,10 @@ def _lines(calls: Sequence[CallState], width: int) -> Iterator[Line]:
     yield our_line((footing.rstrip(), "bold"))
     if (last := calls[-1]).usage and last.limit:
         yield our_line(*_gauge(last.usage, last.limit, width))
+
+
+def _label(call: CallState) -> str:
+    return f"{call.name} {call.address.round}" if call.address.round > 1 else call.name
 
 
 def _align(rows: list[list[str]], width: int) -> list[str]:

@@ -1,0 +1,151 @@
+"""Inspecting, editing, forking and swapping. Each is a short dialogue that ends on the bench."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+from textual.screen import Screen
+
+from reflectlab.app.messages import ServerHeard
+from reflectlab.app.run_state import step_name
+from reflectlab.app.screens.branches import BranchesScreen
+from reflectlab.app.screens.choosers import ForkScreen, SwapScreen
+from reflectlab.app.screens.inspector import InspectorScreen
+from reflectlab.app.screens.side_by_side import BothArmsScreen
+from reflectlab.app.screens.writing import WritingScreen
+from reflectlab.checks.spec import NO_KEY
+from reflectlab.core.errors import UserError
+from reflectlab.core.settings import MODEL_ROLES
+from reflectlab.core.steps import Arm, CallStep, Message, Origin, Request, Role
+from reflectlab.models.fixed import FixedReply
+from reflectlab.models.person import Person, Withdrawn
+from reflectlab.runs.exchange import Exchange
+from reflectlab.runs.records import Twist
+from reflectlab.tasks.task import Task
+
+if TYPE_CHECKING:
+    from reflectlab.app.screens.bench import BenchScreen
+
+Answer = TypeVar("Answer")
+
+
+class ByHand:
+    def __init__(self, bench: "BenchScreen") -> None:
+        self._bench = bench
+        self._sitting = bench.sitting
+        self._workspace = bench.workspace
+
+    async def _ask(self, screen: Screen[Answer]) -> Answer:
+        return await self._bench.app.push_screen_wait(screen)
+
+    def _exchange(self, step: CallStep) -> Exchange:
+        return Exchange.of_step(
+            step, self._sitting.setup.actors[step.address.role].settings.base_url
+        )
+
+    async def _steps(self) -> tuple[list[Exchange], Exchange | None]:
+        """Those that have been seen, and the next one."""
+        seen = [self._exchange(step) for step in self._sitting.shown_calls()]
+        call = await self._sitting.next_call()
+        if call and call.logged:
+            return seen, replace(self._exchange(call.logged), result=None)
+        return seen, Exchange.of_call(call) if call else None
+
+    async def inspect(self) -> None:
+        seen, following = await self._steps()
+        steps = [*seen, *([following] if following else [])]
+        keyed = self._workspace.settings.keys
+        if wish := await self._ask(InspectorScreen(steps, max(len(seen) - 1, 0), keyed)):
+            change = {"reply": self.edit_reply, "prompt": self.edit_prompt, "fork": self.fork}
+            await change[wish[0]](wish[1])
+
+    async def _latest(self) -> Exchange:
+        seen, following = await self._steps()
+        return seen[-1] if seen or not following else following
+
+    async def edit_reply(self, step: Exchange | None = None) -> None:
+        step = step or await self._latest()
+        before = step.result.text.strip() if step.result else ""
+        heading = f"Edit the {_name(step)}. The original stays, and yours starts a branch."
+        text = await self._ask(self._writing(heading, before, step.address.role))
+        if text is not None and text != before:
+            self._branch(step, Twist(text=text), steps=0)
+
+    async def edit_prompt(self, step: Exchange | None = None) -> None:
+        step = step or (await self._steps())[1] or await self._latest()
+        *earlier, last = step.request.messages
+        heading = f"Edit the prompt of the step {_name(step)}. It is sent on a new branch."
+        text = await self._ask(WritingScreen(heading, last.content))
+        if text is not None and text != last.content:
+            self._branch(step, Twist(messages=(*earlier, Message(last.role, text))), steps=1)
+
+    async def fork(self, step: Exchange | None = None) -> None:
+        step = step or await self._latest()
+        models = self._workspace.cast.offered()
+        if twist := await self._ask(ForkScreen(_name(step), step.request, models)):
+            self._branch(step, twist, steps=1)
+
+    def _branch(self, step: Exchange, twist: Twist, steps: int) -> None:
+        if step.prompt_edited and not twist.messages:
+            twist = msgspec.structs.replace(twist, messages=step.request.messages)
+        self._sitting.fork(step.address, step.parent, twist)
+        self._bench.launch(steps)
+
+    def _writing(self, heading: str, text: str, role: Role, asked: str = "") -> WritingScreen:
+        lang = self._workspace.task.lang if role is Role.CRITIC else None
+        return WritingScreen(heading, text, asked=asked, review_in=lang)
+
+    async def swap(self) -> None:
+        stand_ins = self._workspace.cast.stand_ins
+        now = {it: stand_ins[it].origin if it in stand_ins else Origin.MODEL for it in MODEL_ROLES}
+        if not (choice := await self._ask(SwapScreen(now))):
+            return
+        role, origin = choice
+        if origin is Origin.MODEL:
+            stand_ins.pop(role, None)
+        elif origin is Origin.PERSON:
+            stand_ins[role] = Person(lambda request: self._write_as(role, request))
+        else:
+            before = getattr(stand_ins.get(role), "reply", "")
+            heading = f"The fixed reply that the {role} will give to anything"
+            if (text := await self._ask(self._writing(heading, before, role))) is not None:
+                stand_ins[role] = FixedReply(text)
+        self._bench.post_message(ServerHeard())
+
+    async def _write_as(self, role: Role, request: Request) -> str:
+        asked = request.messages[-1].content
+        text = await self._ask(self._writing(f"You are the {role}", "", role, asked))
+        if text is None:
+            raise Withdrawn
+        return text
+
+    async def branches(self) -> None:
+        if track := await self._ask(BranchesScreen(self._sitting.tree, self._sitting.track)):
+            self._sitting.open_track(track)
+            self._bench.launch(0)
+
+    async def both_arms(self) -> None:
+        bench, sitting = self._bench, self._sitting
+        if Arm.TEST not in self._workspace.arms:
+            raise UserError("The test arm needs a key. Press d to give this question one.")
+        bench.conductor.cancel()
+        sitting.retry_faults()
+        track, sitting.track = sitting.track, sitting.tree.with_arm(sitting.track, Arm.NONE)
+        try:
+            refusal = await self._ask(BothArmsScreen(sitting))
+        finally:
+            sitting.track = track
+        bench.launch(0)
+        if refusal:
+            bench.refused(refusal)
+
+    async def just_ask(self) -> None:
+        text = await self._ask(WritingScreen("Ask anything. With no key, nothing is scored."))
+        if text and text.strip():
+            lang = self._workspace.lang or "en"
+            self._bench.open_task(Task(id="question", prompt=text.strip(), lang=lang, check=NO_KEY))
+            self._bench.action_run()
+
+
+def _name(step: Exchange) -> str:
+    return step_name(step.address.arm, step.address.role, step.address.round)

@@ -1,0 +1,94 @@
+"""Two small choices: what a fork changes, and who fills a role."""
+
+from collections.abc import Mapping, Sequence
+from typing import Generic, TypeVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Label, Static
+
+from reflectlab.app.widgets.inputs import LineInput, problem
+from reflectlab.app.widgets.row_list import RowList
+from reflectlab.core.errors import UserError
+from reflectlab.core.settings import MODEL_ROLES, check_option
+from reflectlab.core.steps import Origin, Request, Role
+from reflectlab.core.text import one_line
+from reflectlab.runs.records import Twist
+
+Choice = TypeVar("Choice")
+STAND_INS = {Origin.MODEL: "the model", Origin.PERSON: "you", Origin.FIXED: "a fixed reply"}
+
+
+class Chooser(ModalScreen[Choice | None], Generic[Choice]):
+    BINDINGS = [Binding("escape", "dismiss", "Cancel")]
+
+    def dialog(self, title: str, keys: str) -> Vertical:
+        dialog = Vertical(classes="dialog chooser")
+        dialog.border_title, dialog.border_subtitle = Content(title), keys
+        return dialog
+
+
+class ForkScreen(Chooser[Twist]):
+    AUTO_FOCUS = "LineInput"
+    BINDINGS = [
+        Binding("up", "model(-1)", show=False),
+        Binding("down", "model(1)", show=False),
+    ]
+
+    def __init__(self, step: str, request: Request, models: Sequence[str]) -> None:
+        super().__init__()
+        self._step, self._request = step, request
+        self._models: list[str | None] = [None, *models]
+        self.rows = RowList[str | None](lambda name: Content(one_line(name or "the role's model")))
+        self.rows.can_focus = False
+        self.temperature = LineInput(placeholder=f"{request.temperature:g}, as before")
+
+    def compose(self) -> ComposeResult:
+        with self.dialog(f"Fork at {self._step}", "↑↓ model · enter fork · esc cancel"):
+            yield self.rows
+            yield Horizontal(Label("Temperature"), self.temperature)
+            yield Static(id="problem")
+
+    def on_mount(self) -> None:
+        self.rows.show(self._models)
+
+    def action_model(self, by: int) -> None:
+        self.rows.action_move(by)
+
+    @on(Input.Submitted)
+    @on(RowList.Selected)
+    def fork(self) -> None:
+        typed = self.temperature.value.strip().replace(",", ".")
+        try:
+            temperature = check_option("temperature", typed, "The temperature") if typed else None
+        except UserError as error:
+            self.query_one("#problem", Static).update(problem(str(error)))
+            return
+        if self.is_active:
+            self.dismiss(Twist(model=self.rows.current, temperature=temperature))
+
+
+class SwapScreen(Chooser[tuple[Role, Origin]]):
+    def __init__(self, now: Mapping[Role, Origin]) -> None:
+        super().__init__()
+        self._now = now
+        self.rows = RowList(self._describe)
+
+    def _describe(self, choice: tuple[Role, Origin]) -> Content:
+        role, origin = choice
+        return Content(f"{'●' if self._now[role] is origin else '○'} {role} is {STAND_INS[origin]}")
+
+    def compose(self) -> ComposeResult:
+        with self.dialog("Swap a role", "↑↓ choose · enter swap · esc cancel"):
+            yield self.rows
+
+    def on_mount(self) -> None:
+        self.rows.show([(role, origin) for role in MODEL_ROLES for origin in STAND_INS])
+
+    def on_row_list_selected(self) -> None:
+        if self.is_active:
+            self.dismiss(self.rows.current)

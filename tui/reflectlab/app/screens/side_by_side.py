@@ -1,0 +1,127 @@
+"""Two tracks in two columns: compared word by word, or running at once."""
+
+import math
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from reflectlab.app.badges import BAD, GOOD, MUTED
+from reflectlab.app.conductor import Conductor
+from reflectlab.app.prose.difference import word_difference
+from reflectlab.app.prose.line import Line, our_line
+from reflectlab.app.run_state import RunState, step_name
+from reflectlab.app.track_words import track_name, track_outcomes, track_tokens
+from reflectlab.app.widgets.pane import Pane
+from reflectlab.app.widgets.reply_pane import ReplyPane
+from reflectlab.app.widgets.run_view import LiveView
+from reflectlab.core.errors import UserError
+from reflectlab.core.events import Event, StepEnded
+from reflectlab.core.steps import Arm, ArmResult, CallStep, Role
+from reflectlab.core.text import one_line
+from reflectlab.runs.sitting import Sitting
+from reflectlab.runs.tree import RunTree, Track
+
+_MARKS = (f"bold underline {BAD}", f"bold underline {GOOD}")
+
+
+class CompareScreen(Screen[None]):
+    BINDINGS = [Binding("escape", "dismiss", "Back", tooltip="Go back to the branches")]
+
+    def __init__(self, tree: RunTree, left: Track, right: Track) -> None:
+        super().__init__(classes="columns")
+        self._tree, self._tracks = tree, (left, right)
+        self.panes = [
+            Pane(track_name(tree, track), id) for track, id in ((left, "left"), (right, "right"))
+        ]
+        for pane, lines in zip(self.panes, _compared(tree, left, right), strict=True):
+            pane.following = False
+            pane.document.replace_from(0, lines)
+
+    def compose(self) -> ComposeResult:
+        yield Static("Words that only one side has are underlined", classes="bar")
+        with Horizontal():
+            for pane, track in zip(self.panes, self._tracks, strict=True):
+                tokens = (f"\n{track_tokens(self._tree.calls(track))}", MUTED)
+                summary = Content.assemble(track_outcomes(self._tree, track), tokens)
+                yield Vertical(Static(summary, classes="summary"), pane)
+        yield Footer()
+
+
+def _compared(tree: RunTree, *tracks: Track) -> tuple[list[Line], list[Line]]:
+    calls = [
+        {(call.address.round, call.address.role is Role.AUTHOR): call for call in tree.calls(track)}
+        for track in tracks
+    ]
+    columns: tuple[list[Line], list[Line]] = [], []
+    for place in sorted(calls[0].keys() | calls[1].keys()):
+        pair = left, right = calls[0].get(place), calls[1].get(place)
+        if left is right:
+            texts = [our_line(("Shared by both.", f"italic {MUTED}"))]
+            bodies = texts, texts
+        else:
+            bodies = word_difference(_text(left), _text(right), _MARKS if all(pair) else ("", ""))
+        for column, call, body in zip(columns, pair, bodies, strict=True):
+            column += [_heading(call), *body, our_line()] if call else []
+    return columns
+
+
+def _text(call: CallStep | None) -> str:
+    return call.result.text.strip() if call else ""
+
+
+def _heading(call: CallStep) -> Line:
+    name = step_name(call.address.arm, call.address.role, call.address.round)
+    cost = track_tokens([call]) if call.result.usage else ""
+    words = " · ".join(filter(None, (name, "by hand" if call.by_hand else "", cost)))
+    return our_line((f"{words} ", f"bold {MUTED}"), rule=True)
+
+
+class Column(LiveView):
+    def __init__(self, state: RunState) -> None:
+        self.transcript = ReplyPane(f"arm {state.arm}", [Role.AUTHOR, Role.CRITIC], state.arm)
+        super().__init__(state, [self.transcript])
+
+    def compose(self) -> ComposeResult:
+        yield from (self.transcript, self.checker, self.tokens)
+
+
+class BothArmsScreen(Screen[UserError | None]):
+    """`critic` and `test` from one first answer. Closes with whatever refused to let it run."""
+
+    VERTICAL_BREAKPOINTS = [(0, "short"), (32, "tall")]
+    BINDINGS = [Binding("escape", "dismiss", "Stop and back", tooltip="Stop, and go to the bench")]
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(classes="columns")
+        self._sitting = sitting
+        self._conductor = Conductor(self, self)
+        self.columns = [Column(RunState.of(sitting, arm)) for arm in (Arm.CRITIC, Arm.TEST)]
+
+    def compose(self) -> ComposeResult:
+        yield Static(Content(one_line(self._sitting.task.prompt)), classes="bar")
+        yield Horizontal(*self.columns)
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._conductor.launch(self._sitting, math.inf, [Arm.CRITIC, Arm.TEST])
+
+    def clear(self) -> None:
+        for column in self.columns:
+            column.transcript.reset("")
+
+    def take(self, event: Event) -> None:
+        source = event.step if isinstance(event, StepEnded) else event
+        arm = source.arm if isinstance(source, ArmResult) else source.address.arm
+        for column in self.columns:
+            if arm in (Arm.NONE, column.state.arm):
+                column.take(event)
+
+    def held(self) -> None:
+        pass
+
+    def refused(self, error: UserError) -> None:
+        self.dismiss(error)

@@ -1,0 +1,178 @@
+"""The part of the bench that shows a sitting and moves it along."""
+
+import math
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from reflectlab.app.badges import MUTED
+from reflectlab.app.conductor import Conductor
+from reflectlab.app.messages import ModelWanted, ServerHeard
+from reflectlab.app.run_state import RunState
+from reflectlab.app.status import invitation
+from reflectlab.app.track_words import branch_number
+from reflectlab.app.widgets.question import Link, Question
+from reflectlab.app.widgets.run_view import RunView
+from reflectlab.app.widgets.step_strip import StepStrip
+from reflectlab.app.widgets.top_bar import TopBar
+from reflectlab.core.errors import UserError
+from reflectlab.core.events import Event, Progress, StepEnded
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import CallStep, Role
+from reflectlab.core.text import harmless
+from reflectlab.models.person import Withdrawn
+from reflectlab.models.recording import NotRecorded
+from reflectlab.runs.room import window_warning
+from reflectlab.runs.workspace import Workspace
+
+
+class Stage(Screen[None]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.sitting = workspace.sit_down(self.warn)
+        self.conductor = Conductor(self, self)
+        self.view = RunView(RunState.of(self.sitting))
+        self.guesses = self.view.checker.guesses
+        self.strip = StepStrip()
+        self._branch, self._arm = Link("by_hand('branches')"), Link("next_arm")
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(active="bench")
+        yield Question()
+        yield Horizontal(self.strip, self._branch, self._arm, id="progress")
+        yield self.view
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._present()
+
+    def warn(self, message: str) -> None:
+        self.notify(harmless(message), severity="warning", timeout=10, markup=False)
+
+    def action_start_over(self) -> None:
+        self.conductor.cancel()
+        try:
+            self.sitting = self.workspace.sit_down(self.warn)
+        except UserError as error:
+            self.warn(str(error))
+            self.workspace.go_live()
+            self.sitting = self.workspace.sit_down(self.warn)
+        self._present()
+
+    def _present(self) -> None:
+        workspace = self.workspace
+        self.sitting.wants_guess = self.guesses.wants
+        self.query_one(Question).show(workspace.task, workspace.place, len(workspace.tasks))
+        self.clear()
+        self.post_message(ServerHeard())
+
+    def show_room(self) -> None:
+        live = None if self.workspace.replaying else self.workspace.live
+        self.view.tokens.warning = window_warning(live, [self.workspace.arm]) if live else None
+        self.view.draw_soon()
+
+    def launch(self, steps: float) -> None:
+        self.workspace.arm = self.sitting.track.arm
+        self.workspace.cast.renew()
+        self.conductor.launch(self.sitting, steps)
+
+    def clear(self) -> None:
+        sitting = self.sitting
+        self.view.reset(RunState.of(sitting), invitation(self.workspace))
+        self.show_room()
+        number = branch_number(sitting.tree, sitting.track) or "original"
+        branch = Content.assemble((" branch ", MUTED), (number, "bold"))
+        self._branch.show(branch if sitting.tree.forks else Content())
+        self._arm.show(Content.assemble((" arm ", MUTED), (f"{sitting.track.arm} ", "bold")))
+        self.strip.draw(self.view.state, None)
+
+    def take(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            self.view.take(event)
+            return
+        self.view.state.awaits_guess = False
+        self.guesses.take(event)
+        self.view.take(event)
+        self.strip.draw(self.view.state, None)
+        if isinstance(event, StepEnded) and isinstance(event.step, CallStep) and not event.reused:
+            self.post_message(ServerHeard(event.step))
+
+    def held(self) -> None:
+        self.view.state.awaits_guess = self.sitting.awaiting_guess is not None
+        self.view.draw_soon()
+        self.strip.draw(self.view.state, self.sitting.held)
+
+    def refused(self, error: UserError) -> None:
+        if isinstance(error, NotRecorded | Withdrawn):
+            self.launch(0)
+        if isinstance(error, NotRecorded):
+            self.post_message(ModelWanted())
+        elif not isinstance(error, Withdrawn):
+            self.warn(str(error))
+
+    def action_step(self) -> None:
+        self._advance(1)
+
+    def action_run(self) -> None:
+        self._advance(math.inf)
+
+    def _advance(self, steps: float) -> None:
+        sitting, result = self.sitting, self.view.state.result
+        if sitting.awaiting_guess:
+            self._remind("Guess first: y if the answer is right, w if it is wrong.")
+        elif sitting.fork_for_stand_ins():
+            self.launch(steps)
+        elif self.conductor.running:
+            sitting.pacer.allow(steps)
+        elif result and result.grade.outcome is not Outcome.DOWN:
+            self._remind("Done. → next task · e edit · f fork · a another arm · x start over")
+        else:
+            if result:
+                sitting.retry_faults()
+            self.launch(steps)
+
+    def _remind(self, message: str) -> None:
+        self.app.clear_notifications()
+        self.notify(message, timeout=3)
+
+    def action_stop(self) -> None:
+        if not self.conductor.running or self.sitting.held or self.sitting.awaiting_guess:
+            self.view.enlarge(None)
+            return
+        self.conductor.cancel()
+        self.view.stop()
+        self.strip.draw(self.view.state, None)
+
+    def action_rewind(self, by: int) -> None:
+        self.sitting.show_first(len(self.sitting.shown_calls()) + by)
+        self.launch(0)
+
+    @on(StepStrip.Clicked)
+    def go_to_step(self, clicked: StepStrip.Clicked) -> None:
+        wanted = (clicked.round, clicked.role is not Role.CRITIC)
+        addresses = [call.address for call in self.sitting.tree.calls(self.sitting.track)]
+        count = sum((at.round, at.role is not Role.CRITIC) <= wanted for at in addresses)
+        if count != len(self.sitting.shown_calls()):
+            self.sitting.show_first(count)
+            self.launch(0)
+
+    def action_next_arm(self) -> None:
+        arms, sitting = self.workspace.arms, self.sitting
+        place = arms.index(sitting.track.arm) if sitting.track.arm in arms else -1
+        sitting.track = sitting.tree.with_arm(sitting.track, arms[(place + 1) % len(arms)])
+        self.launch(0)
+
+    def action_guess_first(self) -> None:
+        self.guesses.on = not self.guesses.on
+        self.sitting.pacer.wake()
+        self.view.draw_soon()
+
+    def action_guess(self, right: bool) -> None:
+        if reply := self.sitting.awaiting_guess:
+            self.guesses.make(reply, right)
+            self.sitting.pacer.wake()

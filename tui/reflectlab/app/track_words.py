@@ -1,0 +1,43 @@
+"""A track of the branch tree, in a few words."""
+
+from textual.content import Content
+
+from reflectlab.app.badges import LOOKS, MUTED
+from reflectlab.app.run_state import step_name
+from reflectlab.core.steps import CallStep, CheckStep, total_usage
+from reflectlab.core.text import one_line
+from reflectlab.runs.tree import RunTree, Track
+
+
+def track_name(tree: RunTree, track: Track) -> str:
+    fork = tree.forks.get(track.branch)
+    if fork is None:
+        return f"original · {track.arm}"
+    twist, step = fork.twist, step_name(fork.at.arm, fork.at.role, fork.at.round)
+    changes = [f"on {one_line(twist.model, 24)}"] if twist.model else []
+    changes += [] if twist.temperature is None else [f"at {twist.temperature:g}"]
+    changes += ["prompt edited"] if twist.messages and twist.text is None else []
+    changes += [] if twist.text is None else ["edited"]
+    return f"{branch_number(tree, track)} {step} {' '.join(changes) or 'again'} · {track.arm}"
+
+
+def branch_number(tree: RunTree, track: Track) -> str:
+    return f"#{list(tree.forks).index(track.branch) + 1}" if track.branch in tree.forks else ""
+
+
+def track_outcomes(tree: RunTree, track: Track) -> Content:
+    grades = [step.grade for step in tree.path(track) if isinstance(step, CheckStep)]
+    if not grades or grades[0].keyless:
+        return Content.styled("no key" if grades else "not run", MUTED)
+    ends = [grades[0], *grades[1:][-1:]]
+    return Content.styled(" → ", MUTED).join(
+        Content.styled(f"{symbol} {grade.outcome.replace('_', ' ')}", colour)
+        for grade in ends
+        for symbol, colour in [LOOKS[grade.outcome]]
+    )
+
+
+def track_tokens(calls: list[CallStep]) -> str:
+    usage = total_usage(call.result.usage for call in calls)
+    about = "~" if usage.estimated else ""
+    return f"{about}{usage.tokens_in:,} in, {about}{usage.tokens_out:,} out"

@@ -1,0 +1,146 @@
+"""A pane that replies stream into."""
+
+import time
+from collections.abc import Collection
+
+from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, LOOKS, MUTED
+from reflectlab.app.prose.line import Line, our_line
+from reflectlab.app.prose.markdown import Markdown, Styler
+from reflectlab.app.prose.passage import Passage
+from reflectlab.app.run_state import CallState, RunState
+from reflectlab.app.widgets.pane import Pane
+from reflectlab.core.events import (
+    CallBegan,
+    Event,
+    FeedbackWritten,
+    Progress,
+    StepEnded,
+    Streamed,
+    VerdictRead,
+)
+from reflectlab.core.outcomes import Outcome, Verdict
+from reflectlab.core.steps import Arm, ArmResult, CallStep, CheckStep, Role
+from reflectlab.core.thinking import Piece
+
+_NOTICEABLE_SILENCE = 2
+_HEADINGS = {"answer": "first answer", "revise": "revised answer", "retry": "another try"}
+
+
+class ReplyPane(Pane):
+    def __init__(self, title: str, roles: Collection[Role], id: str | None = None) -> None:
+        super().__init__(title, id)
+        self._roles = roles
+        self._passage: Passage | None = None
+        self._call: CallState | None = None
+        self._pending: list[Piece] = []
+        self._empty = True
+        self._changed = False
+
+    def reset(self, hint: str) -> None:
+        self._passage, self._call, self._pending, self._empty = None, None, [], True
+        self.show_hint(hint)
+        self.set_status("")
+
+    def take(self, event: Event, state: RunState) -> None:
+        if isinstance(event, Progress):
+            if self._call and self._passage:
+                if isinstance(event.update, Streamed):
+                    self._pending += event.update.pieces
+                else:
+                    self._passage.explain_wait(event.update.reason)
+                    self._changed = True
+        elif isinstance(event, CallBegan):
+            if event.address.role in self._roles:
+                self._begin(state.calls[-1], state)
+        elif isinstance(event, StepEnded):
+            if isinstance(event.step, CallStep) and self._call:
+                self._close(event.step)
+            elif isinstance(event.step, CheckStep) and Role.AUTHOR in self._roles:
+                grade = event.step.grade
+                self._highlight(grade.span, LOOKS[grade.outcome][1])
+        elif Role.CRITIC in self._roles:
+            self._take_evaluation(event)
+
+    def _begin(self, call: CallState, state: RunState) -> None:
+        name = _HEADINGS.get(call.name, call.name)
+        notes = [f"round {call.address.round}"] if state.rounds > 1 and call.address.round else []
+        notes += call.notes
+        alone = list(self._roles) == [Role.CRITIC] and not notes
+        self._add_heading("" if alone else " · ".join([name, *notes]))
+        self._call = call
+        self._passage = Passage(self.document, _styler(call, state))
+        self._passage.write([])
+
+    def _take_evaluation(self, event: Event) -> None:
+        if isinstance(event, VerdictRead):
+            self._highlight(event.span, GOOD if event.verdict is Verdict.CORRECT else BAD)
+            if event.verdict is None:
+                self._add(our_line(("No verdict.", DOUBTFUL), gutter=(("? ", DOUBTFUL),)))
+        elif isinstance(event, FeedbackWritten):
+            self._add_heading("feedback sent to the author")
+            self._add(*map(our_line, event.text.split("\n")))
+        elif isinstance(event, ArmResult) and (event.arm, event.first) == (Arm.TEST, Outcome.RIGHT):
+            self._add_heading("")
+            self._add(our_line(("The answer passed the check, so no feedback was sent.", MUTED)))
+
+    def _close(self, step: CallStep) -> None:
+        self._end_passage()
+        if failure := step.result.failure:
+            symbol, colour = LOOKS[failure.outcome]
+            self._add(our_line((failure.message, colour), gutter=((f"{symbol} ", colour),)))
+        elif not step.result.text.strip():
+            self._add(our_line(("The reply was empty.", f"italic {MUTED}")))
+
+    def _end_passage(self) -> None:
+        if self._passage:
+            self._passage.finish(self._pending)
+        self._pending, self._call, self._changed = [], None, True
+
+    def stop(self) -> None:
+        if self._call:
+            self._end_passage()
+            note = "Stopped, and not scored. Space starts this step again."
+            self._add(our_line((note, DOUBTFUL), gutter=(("■ ", DOUBTFUL),)))
+
+    def _add(self, *lines: Line) -> None:
+        self.document.replace_from(0 if self._empty else len(self.document.lines), lines)
+        self._empty, self._changed = False, True
+
+    def _add_heading(self, heading: str) -> None:
+        self._add(*([] if self._empty else [our_line()]))
+        if heading:
+            self._add(our_line((f"{heading} ", f"bold {MUTED}"), rule=True))
+
+    def _highlight(self, span: tuple[int, int] | None, colour: str) -> None:
+        if span and self._passage:
+            self._passage.highlight(span, f"bold reverse {colour}")
+            self._changed = True
+
+    def draw(self) -> None:
+        if self._pending and self._passage:
+            self._passage.write(self._pending)
+            self._pending, self._changed = [], True
+        if self._changed:
+            self._changed = False
+            self.fit()
+        self.set_status(_silence(self._call) if self._call else "")
+
+    def text_to_copy(self) -> str:
+        return self._passage.text.strip() if self._passage else self.text
+
+
+def _styler(call: CallState, state: RunState) -> Styler:
+    if call.address.role is Role.AUTHOR:
+        return Markdown()
+    # It brings in the readers, which the first screen can do without.
+    from reflectlab.app.prose.review import Review
+
+    return Review(state.task.lang)
+
+
+def _silence(call: CallState) -> str:
+    seconds = time.monotonic() - (call.heard_at or call.began)
+    if seconds < _NOTICEABLE_SILENCE:
+        return ""
+    what = "silent for" if call.heard_at else "waiting for the first token,"
+    return f"{what} {seconds:.0f} s"

@@ -1,0 +1,23 @@
+"""A person at the keyboard, in a model's place."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.events import Report
+from reflectlab.core.steps import Origin, Request, Result
+from reflectlab.models.fixed import given_result
+from reflectlab.models.recording import report_whole
+
+
+class Withdrawn(UserError):
+    """The person left without writing anything."""
+
+
+@dataclass(frozen=True)
+class Person:
+    write: Callable[[Request], Awaitable[str]]
+    origin: Origin = Origin.PERSON
+
+    async def __call__(self, request: Request, report: Report) -> Result:
+        return report_whole(given_result(await self.write(request)), report)

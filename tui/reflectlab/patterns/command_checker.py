@@ -1,0 +1,100 @@
+"""The user's own command as the checker."""
+
+import asyncio
+import json
+import os
+import subprocess
+import tempfile
+from contextlib import suppress
+from typing import IO
+
+import psutil
+
+from reflectlab.core.outcomes import Grade, Outcome
+from reflectlab.core.text import one_line
+from reflectlab.tasks.task import Task
+
+_LONGEST_OUTPUT = 8000
+_LARGEST_OUTPUT = 100_000_000
+_WATCH_SECONDS = 0.05
+
+
+class CommandChecker:
+    """Exit 0 is right, and 1 is wrong with the output as feedback. Anything else is down."""
+
+    def __init__(self, command: str, timeout: float) -> None:
+        self._command = command
+        self._timeout = timeout
+        # More at once would only slow each other towards the time limit.
+        self._turns = asyncio.Semaphore(2 * (os.cpu_count() or 1))
+
+    async def __call__(self, task: Task, reply: str) -> Grade:
+        try:
+            # Files, unlike pipes, neither fill up nor stay open with a stray grandchild.
+            async with self._turns:
+                with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
+                    row = {"id": task.id, "prompt": task.prompt, "reply": reply}
+                    given.write(json.dumps(row).encode("ascii") + b"\n")
+                    given.seek(0)
+                    code = await self._run(given, printed)
+                    return _grade(code, _excerpt(printed))
+        except TimeoutError:
+            why = f"Your checker ran for over {self._timeout:g} s. Raise --checker-timeout."
+        except OSError as error:
+            why = f"Your checker could not be run: {error.strerror or error}. Check --checker."
+        return Grade(Outcome.DOWN, why)
+
+    async def _run(self, given: IO[bytes], printed: IO[bytes]) -> int:
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not (name.startswith("REFLECTLAB_") and name.endswith("API_KEY"))
+        }
+        process = await asyncio.create_subprocess_shell(
+            self._command,
+            stdin=given,
+            stdout=printed,
+            stderr=subprocess.STDOUT,
+            env={"PYTHONIOENCODING": "utf-8", **environment},
+        )
+        ended = asyncio.create_task(process.wait())
+        try:
+            async with asyncio.timeout(self._timeout):
+                while not (await asyncio.wait([ended], timeout=_WATCH_SECONDS))[0]:
+                    if os.fstat(printed.fileno()).st_size > _LARGEST_OUTPUT:
+                        raise OSError("it prints without end")
+            return ended.result()
+        finally:
+            if process.returncode is None:
+                _kill_tree(process.pid)
+                await ended
+
+
+def _kill_tree(pid: int) -> None:
+    with suppress(psutil.Error):
+        shell = psutil.Process(pid)
+        for process in (*shell.children(recursive=True), shell):
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def _excerpt(printed: IO[bytes]) -> str:
+    """Compilers put the cause first and test runners last, so a long output keeps both ends."""
+    size, half = printed.seek(0, os.SEEK_END), _LONGEST_OUTPUT // 2
+    printed.seek(0)
+    output = printed.read(_LONGEST_OUTPUT)
+    if size > _LONGEST_OUTPUT:
+        printed.seek(size - half)
+        output = output[:half] + b"\n[...]\n" + printed.read(half)
+    return output.decode("utf-8", "replace").strip()
+
+
+def _grade(code: int, output: str) -> Grade:
+    said = f": {one_line(output, 300)}" if output else "."
+    if code == 0:
+        return Grade(Outcome.RIGHT, f"Your checker passed it{said}")
+    if code == 1:
+        return Grade(Outcome.WRONG, f"Your checker failed it{said}", feedback=output or None)
+    return Grade(
+        Outcome.DOWN, f"Your checker exited with {code}, and only 0 and 1 are grades{said}"
+    )

@@ -1,0 +1,91 @@
+"""Who answers the steps that are taken by hand: a live model, a fixed reply or the user."""
+
+from dataclasses import replace
+
+import msgspec
+
+from reflectlab.core.settings import BUILT_IN, RoleSettings, is_built_in
+from reflectlab.core.steps import Origin, Role
+from reflectlab.models.builtin.catalogue import downloaded
+from reflectlab.models.fixed import FixedReply
+from reflectlab.models.model import LiveModel, Model
+from reflectlab.models.recording import NoModel
+from reflectlab.models.served import ServedModel
+from reflectlab.patterns.chain import Call
+from reflectlab.runs.records import Twist
+from reflectlab.runs.setup import Setup
+
+
+class Cast:
+    def __init__(self, live: Setup | None) -> None:
+        self.live = live
+        self.stand_ins: dict[Role, Model] = {}
+        self._guests: dict[str, LiveModel] = {}
+
+    def fill(self, call: Call, logged_as: RoleSettings, twist: Twist, is_fork: bool) -> Call:
+        """The call as it will really be made, given what its branch has changed."""
+        role = call.address.role
+        if twist.text is not None:
+            return replace(call, model=FixedReply(twist.text, origin=Origin.PERSON))
+        # A reply that came with the task stands, unless this very step is being redone.
+        if call.model.origin is Origin.FIXED and not is_fork:
+            return call
+        own = self.live.actors[role].settings if self.live else logged_as
+        temperature = call.request.temperature
+        if temperature == logged_as.temperature:
+            temperature = own.temperature
+        request = msgspec.structs.replace(
+            call.request,
+            messages=twist.messages or call.request.messages,
+            model=twist.model or own.model,
+            max_tokens=own.max_tokens,
+            temperature=temperature if twist.temperature is None else twist.temperature,
+            think=own.think,
+        )
+        stand_in = None if is_fork and twist.model else self.stand_ins.get(role)
+        return replace(call, request=request, model=stand_in or self._model(role, twist.model))
+
+    def _model(self, role: Role, name: str | None) -> Model:
+        if name is None:
+            return self.live.models[role] if self.live else NoModel()
+        # A name may come from someone else's log, so it can only choose among the user's own.
+        if name not in self._guests and name in self.offered():
+            self._guests[name] = self._open(name)
+        return self._guests.get(name) or NoModel()
+
+    def _served(self) -> dict[str, ServedModel]:
+        """Each model on the user's servers, with a role's model that is on the same server."""
+        models = self.live.models.values() if self.live else ()
+        return {
+            info.model: model
+            for model in reversed(list(models))
+            if isinstance(model, ServedModel) and model.server.listing
+            for info in model.server.listing.models
+        }
+
+    def offered(self) -> list[str]:
+        return [*self._served(), *(BUILT_IN + name for name in downloaded())]
+
+    def _open(self, name: str) -> LiveModel:
+        for role, actor in self.live.actors.items() if self.live else ():
+            if self.live and actor.settings.model == name:
+                return self.live.models[role]
+        timeout = (self.live.actors[Role.AUTHOR].settings if self.live else RoleSettings()).timeout
+        if is_built_in(name):
+            from reflectlab.models.builtin.model import BuiltInModel
+
+            return BuiltInModel(name.removeprefix(BUILT_IN), timeout)
+        return ServedModel(self._served()[name].server, name, timeout)
+
+    def renew(self) -> None:
+        for model in self._models():
+            model.renew()
+
+    def _models(self) -> list[LiveModel]:
+        return [*(self.live.models.values() if self.live else ()), *self._guests.values()]
+
+    async def change(self, live: Setup | None) -> None:
+        """Use other models from now on, and let go of the present ones."""
+        leaving, self.live, self._guests = self._models(), live, {}
+        for model in leaving:
+            await model.close()

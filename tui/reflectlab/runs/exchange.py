@@ -1,0 +1,57 @@
+"""What exactly a step sent, or will send."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from reflectlab.core.steps import Address, CallStep, Origin, Request, Result
+from reflectlab.models.served import ServedModel
+from reflectlab.patterns.chain import Call
+
+
+@dataclass(frozen=True)
+class Exchange:
+    address: Address
+    parent: str | None
+    request: Request
+    origin: Origin
+    url: str | None
+    sent: dict[str, Any] | None
+    result: Result | None = None
+    """None for a step that is still to be taken."""
+    prompt_edited: bool = False
+
+    @classmethod
+    def of_step(cls, step: CallStep, logged_url: str | None) -> "Exchange":
+        result = step.result
+        url = result.url or (logged_url if "stream" in (result.sent or {}) else None)
+        place = step.address, step.parent, step.request, step.origin
+        return cls(*place, url, result.sent, result, step.prompt_edited)
+
+    @classmethod
+    def of_call(cls, call: Call) -> "Exchange":
+        url = sent = None
+        if isinstance(call.model, ServedModel):
+            url, sent = call.model.server.url, call.model.preview(call.request)
+        return cls(call.address, call.parent, call.request, call.model.origin, url, sent)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        if self.sent:
+            return {name: value for name, value in self.sent.items() if name != "messages"}
+        names = ("model", "max_tokens", "temperature", "think")
+        return {name: getattr(self.request, name) for name in names}
+
+    def as_curl(self, needs_key: bool) -> str | None:
+        """For a POSIX shell. The key stays in its variable."""
+        if not (self.url and self.sent):
+            return None
+        messages = [{"role": turn.role, "content": turn.content} for turn in self.request.messages]
+        words = [
+            f"curl -N --url {shlex.quote(f'{self.url}/chat/completions')}",
+            "-H 'Content-Type: application/json'",
+            *(['-H "Authorization: Bearer $REFLECTLAB_API_KEY"'] if needs_key else []),
+            f"--data-raw {shlex.quote(json.dumps({**self.parameters, 'messages': messages}))}",
+        ]
+        return " \\\n  ".join(words)

@@ -1,0 +1,177 @@
+"""One task, taken a step at a time by a person.
+
+Carrying on after a stop, stepping back, changing arm and forking are all the same thing: the
+pattern is run again, and the steps that were already seen pass the gate without a key press.
+"""
+
+import secrets
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+from reflectlab.checks.spec import NO_KEY
+from reflectlab.core.events import Emit, Event, StepEnded
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, Origin
+from reflectlab.models.recording import NoModel, NotRecorded, Recording
+from reflectlab.patterns.chain import Call, Driver, Memory
+from reflectlab.runs.cast import Cast
+from reflectlab.runs.log import RunLog
+from reflectlab.runs.pacer import Pacer
+from reflectlab.runs.records import Fork, Record, Twist
+from reflectlab.runs.setup import Setup
+from reflectlab.runs.tree import RunTree, Step, Track
+from reflectlab.tasks.task import Task
+
+
+@dataclass
+class _Reached(Exception):
+    call: Call
+
+
+class Sitting:
+    def __init__(
+        self, task: Task, setup: Setup, cast: Cast, tree: RunTree, log: RunLog, sample: int = 0
+    ) -> None:
+        self.task, self.setup, self.tree, self.log = task, setup, tree, log
+        self.track = Track(MAIN_BRANCH, Arm.CRITIC)
+        self.pacer = Pacer()
+        self.recorded = frozenset(tree.steps)
+        """The steps that were there when it was opened."""
+        self.seen: set[str] = set()
+        self.held: Address | None = None
+        """The step that waits at the gate."""
+        self.wants_guess: Callable[[CallStep], bool] = lambda reply: False
+        self.awaiting_guess: CallStep | None = None
+        self.changed = False
+        self.went_live = False
+        self._cast = cast
+        self._sample = sample
+        self._to_retry: set[str] = set()
+
+    def shown_calls(self) -> list[CallStep]:
+        return [call for call in self.tree.calls(self.track) if call.id in self.seen]
+
+    def show_first(self, count: int) -> None:
+        """Go back or forth to where this many of the track's calls have been taken."""
+        calls = [call.id for call in self.tree.calls(self.track)]
+        self.seen = self.seen.difference(calls).union(calls[: max(count, 0)])
+
+    def open_track(self, track: Track) -> None:
+        self.track = track
+        self.show_first(len(self.tree.steps))
+
+    def retry_faults(self) -> None:
+        self._to_retry |= {step.id for step in self.tree.path(self.track) if _was_down(step)}
+
+    def fork(self, at: Address, after: str | None, twist: Twist) -> None:
+        branch, arm = self.track
+        fork = Fork(secrets.token_hex(4), self.task.id, branch, arm, at, after, twist)
+        self._record(fork)
+        self.track = Track(fork.id, arm)
+
+    def fork_for_stand_ins(self) -> bool:
+        """A role that was swapped is not answered by a replay of the model that it replaced."""
+        for call in self.tree.calls(self.track):
+            swapped = call.origin is Origin.MODEL and call.address.role in self._cast.stand_ins
+            if swapped and call.id not in self.seen:
+                self.fork(call.address, call.parent, Twist())
+                return True
+        return False
+
+    async def run(
+        self, watch: Emit, on_hold: Callable[[], None], arms: Sequence[Arm] | None = None
+    ) -> None:
+        """Raises NotRecorded at a step that needs a model when there is none."""
+
+        def emit(event: Event) -> None:
+            self._keep(event)
+            watch(event)
+
+        async def gate(call: Call) -> Call:
+            if call.logged and call.logged.id in self.seen:
+                return call
+            if call.logged or self._twist(call.address).text is None:
+                self.held = call.address
+                try:
+                    await self.pacer.take_turn(on_hold)
+                finally:
+                    self.held = None
+            if call.logged:
+                return replace(call, model=Recording(call.logged, paced=True))
+            if isinstance((filled := self._fill(call)).model, NoModel):
+                raise NotRecorded
+            return filled
+
+        async def before_check(reply: CallStep) -> None:
+            if reply.result.failure or self.task.check == NO_KEY or arms:
+                return
+            self.awaiting_guess = reply
+            try:
+                await self.pacer.wait_for(lambda: not self.wants_guess(reply), on_hold)
+            finally:
+                self.awaiting_guess = None
+
+        driver = Driver(emit, gate, self._memory(), branch=self.track.branch)
+        await self._drive(replace(driver, before_check=before_check), arms)
+
+    async def next_call(self) -> Call | None:
+        """The first step that has not been seen, exactly as it would be made."""
+
+        async def gate(call: Call) -> Call:
+            if call.logged and call.logged.id in self.seen:
+                return call
+            raise _Reached(call if call.logged else self._fill(call))
+
+        try:
+            await self._drive(Driver(gate=gate, memory=self._memory()), None)
+        except _Reached as reached:
+            return reached.call
+        return None
+
+    async def _drive(self, driver: Driver, arms: Sequence[Arm] | None) -> None:
+        if not self.setup.prompts:
+            self.setup = self.setup.with_prompts([self.task])
+        await self.setup.run(self.task, arms or [self.track.arm], driver, self._sample)
+
+    def _memory(self) -> Memory:
+        steps = self.tree.steps_of(self.track.branch)
+        return Memory(step for step in steps if step.id not in self._to_retry)
+
+    def _own_fork(self, address: Address) -> Fork | None:
+        fork = self.tree.forks.get(self.track.branch)
+        return fork if fork and fork.at == address else None
+
+    def _twist(self, address: Address) -> Twist:
+        lasting = self.tree.twist_for(self.track.branch, address.role)
+        if fork := self._own_fork(address):
+            return Twist(fork.twist.messages, fork.twist.text, lasting.model, lasting.temperature)
+        return lasting
+
+    def _fill(self, call: Call) -> Call:
+        logged_as = self.setup.actors[call.address.role].settings
+        is_fork = self._own_fork(call.address) is not None
+        return self._cast.fill(call, logged_as, self._twist(call.address), is_fork)
+
+    def _keep(self, event: Event) -> None:
+        if isinstance(event, StepEnded):
+            step = event.step
+            self.seen.add(step.id)
+            if not event.reused:
+                self.went_live |= isinstance(step, CallStep) and step.origin is Origin.MODEL
+                self._record(step)
+        # Only watching a replay writes nothing.
+        elif isinstance(event, ArmResult) and self.changed and event not in self._results:
+            self._record(event)
+
+    @property
+    def _results(self) -> Collection[ArmResult]:
+        return self.tree.results.values()
+
+    def _record(self, record: Record) -> None:
+        self.log.append(record)
+        self.tree.add(record)
+        self.changed = True
+
+
+def _was_down(step: Step) -> bool:
+    return step.result.is_down if isinstance(step, CallStep) else step.grade.outcome is Outcome.DOWN
