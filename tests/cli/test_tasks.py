@@ -71,3 +71,26 @@ def test_recover_follows_the_advice_given_for_damage(tasks):
     assert code == 2 and "reflectlab tasks recover" in err
     assert "Recovered 1 task" in tasks("recover")[2]
     assert tasks("list")[1].startswith("my-1")
+
+
+def test_import_is_all_or_nothing_and_only_once(tasks, tmp_path):
+    path = tmp_path / "quiz.csv"
+    path.write_text("question,answer\nA?,1\nB?,03/04/2027\n", encoding="utf-8")
+    code, _, err = tasks("import", str(path))
+    assert (code, "line 3" in err) == (2, True)
+    assert "2 new tasks" in tasks("import", str(path), "--lang", "pl", "--dry-run")[2]
+    assert TaskStore().all() == []
+    assert "Imported 2 tasks" in tasks("import", str(path), "--lang", "pl")[2]
+    assert "2 tasks are already there" in tasks("import", str(path), "--lang", "pl")[2]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_export_is_exact_in_a_pipe_and_harmless_on_a_terminal(tasks, tmp_path, monkeypatch, format):
+    tasks(*add(prompt="ż \x1b[2J \x9b?"))
+    path = tmp_path / f"mine.{format}"
+    tasks("export", "--output", str(path))
+    assert tasks("export", "--format", format)[1].encode() == path.read_bytes()
+    assert read_tasks(path) == TaskStore().all()
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = tasks("export", "--format", format)[1]
+    assert "ż" in shown and not {"\x1b", "\x9b"} & set(shown)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from reflectlab.checks.vocabulary import setting
 from reflectlab.core.errors import UserError
-from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.languages import Lang
 from reflectlab.core.text import one_line
 from reflectlab.tasks.entries import Entry, Value
+from reflectlab.tasks.file_words import words
 
 _DATE = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _ASKS_FOR = {
@@ -17,6 +18,7 @@ _ASKS_FOR = {
 _NUMERAL = re.compile(r"\d+(?:[ '\xa0\u202f]\d{3})*(?:[.,]\d+)+")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 ACCOUNTING = re.compile(r"\(\D{0,3}\d[\d.,]*\)|[\d.,]+-")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _OTHER = {".": ",", ",": "."}
 _MARKS = {".": "a decimal point", ",": "a decimal comma"}
 
@@ -26,23 +28,23 @@ class Conventions:
 
     def __init__(self, entries: Sequence[Entry], lang: Lang, doubt_numbers: bool) -> None:
         self._lang, self._doubt_numbers = lang, doubt_numbers
+        self._language = words()[lang].names[0].title()
         self.notes: dict[str, None] = {}
         self._orders: dict[str, str] = {}
         self._marks: dict[str, str] = {}
         for entry in entries:
-            if entry.kind == "date" and (order := _order_shown(str(entry.expected))):
+            if entry.kind == "date" and (order := _order_shown(_written(entry))):
                 self._orders.setdefault(order, entry.row.place)
-            elif entry.kind == "number" and (mark := _mark_shown(entry.expected)):
+            elif entry.kind == "number" and (mark := _mark_shown(_written(entry))):
                 self._marks.setdefault(mark, entry.row.place)
 
     def settle(self, entry: Entry) -> Value:
         """The expected value, spelt so that the checker can take it only one way."""
-        if isinstance(entry.expected, str):
-            if entry.kind == "date":
-                return _DATE.sub(lambda date: self._date(date, entry.prompt), entry.expected)
-            if entry.kind == "number":
-                _refuse_accounting(entry.expected.strip())
-                return _NUMERAL.sub(self._number, entry.expected)
+        if entry.kind == "date" and (text := _written(entry)):
+            return _DATE.sub(lambda date: self._date(date, entry.prompt), text)
+        if entry.kind == "number" and (text := _written(entry)):
+            _refuse_accounting(text)
+            return _NUMERAL.sub(self._number, text)
         return entry.expected
 
     def _date(self, date: re.Match[str], prompt: str) -> str:
@@ -62,7 +64,7 @@ class Conventions:
         if len(orders := shown | asked) == 1:
             return orders.popitem()
         if not orders and setting("date_order", self._lang) == "day first":
-            return "day first", f"as in {LANGUAGES[self._lang]}"
+            return "day first", f"as in {self._language}"
         doubt = "the file has both" if orders else "no other row shows which"
         raise UserError(
             f"“{date}” can be read day first or month first, and {doubt}. "
@@ -90,7 +92,12 @@ class Conventions:
                 f"“{digits}” can be a decimal or {whole}, and {doubt}. "
                 f"Write {digits}0 for the decimal, or {whole}."
             )
-        self.notes[f"Numbers have {_MARKS[own]}, as in {LANGUAGES[self._lang]}."] = None
+        self.notes[f"Numbers have {_MARKS[own]}, as in {self._language}."] = None
+
+
+def _written(entry: Entry) -> str:
+    """The value in plain digits. A JSON number has no spelling, and so shows nothing."""
+    return entry.expected.strip().translate(_FULL_WIDTH) if isinstance(entry.expected, str) else ""
 
 
 def _order_shown(value: str) -> str | None:
@@ -101,9 +108,9 @@ def _order_shown(value: str) -> str | None:
     return None
 
 
-def _mark_shown(value: Value) -> str | None:
+def _mark_shown(value: str) -> str | None:
     """The decimal mark, if this value could be written with no other."""
-    numeral = _NUMERAL.search(value) if isinstance(value, str) else None
+    numeral = _NUMERAL.search(value)
     if not numeral or _EITHER_WAY.fullmatch(numeral[0]):
         return None
     last = max(".,", key=numeral[0].rfind)

@@ -20,6 +20,8 @@ _LONGEST_NAME = 80
 class Words(msgspec.Struct):
     names: list[str]
     common: str
+    totals: list[str]
+    asks_for_date: list[str]
     columns: dict[str, list[str]]
     kinds: dict[str, list[str]]
 

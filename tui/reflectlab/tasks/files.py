@@ -1,5 +1,6 @@
 """The one reader of task files: JSONL, JSON and CSV."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from reflectlab.tasks.columns import Columns
 from reflectlab.tasks.conventions import Conventions
 from reflectlab.tasks.csv_rows import csv_rows
 from reflectlab.tasks.entries import Entry, read_entry
+from reflectlab.tasks.file_damage import Damage, is_total
 from reflectlab.tasks.file_ids import with_ids
 from reflectlab.tasks.file_kinds import infer_kinds, odd_ones_out
 from reflectlab.tasks.file_language import infer_language
@@ -27,6 +29,7 @@ LARGEST_FILE = 200_000_000
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_CODE_FENCE = re.compile(r"\A```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 
 Item = TypeVar("Item", Row, Entry)
 Result = TypeVar("Result")
@@ -58,19 +61,18 @@ def read_file(
     rows, separator = _rows(path)
     columns = Columns(rows)
     entries = _each(rows, lambda row: read_entry(row, columns, need_prompt), path)
+    notes = []
+    if separator and len(entries) > 1 and is_total(entries[-1]):
+        notes.append(f"The total on {entries.pop().row.place} is left out.")
     if need_prompt:
         _refuse_shared_ids(entries, path)
     elif separator and "reply" in columns.taken:
         for entry in entries:
             entry.reply = entry.reply or ""
     source = _fill_languages(entries, columns, lang)
-    notes = _fill_kinds(entries, kind)
+    notes += _fill_kinds(entries, kind, path)
     # Spreadsheets write semicolons where the comma is the decimal mark, whatever the language.
-    doubted = "en" if separator == ";" and not lang and "lang" not in columns.taken else None
-    habits = {
-        each: Conventions([entry for entry in entries if entry.lang == each], each, each == doubted)
-        for each in LANGUAGES
-    }
+    habits = _habits(entries, separator == ";" and not lang and "lang" not in columns.taken)
     tasks = _each(entries, lambda entry: _task(entry, habits, need_prompt), path)
     notes += dict.fromkeys(note for habit in habits.values() for note in habit.notes)
     return TaskFile(with_ids(tasks), entries, columns.taken, columns.unused, source, notes)
@@ -84,7 +86,7 @@ def _rows(path: Path) -> tuple[list[Row], str]:
     with suppress(OSError):
         if path.stat().st_size > LARGEST_FILE:
             raise UserError(f"{path} is over {LARGEST_FILE // 10**6} MB. Split it into parts.")
-    text = read_text(path)
+    text = _CODE_FENCE.sub(r"\1", read_text(path))
     opening = text.lstrip()[:1]
     if not opening:
         return [], ""
@@ -133,7 +135,7 @@ def _fill_languages(entries: list[Entry], columns: Columns, lang: Lang | None) -
     return source if len(unnamed) == len(entries) else f"from the file, else {LANGUAGES[lang]}"
 
 
-def _fill_kinds(entries: list[Entry], kind: str | None) -> list[str]:
+def _fill_kinds(entries: list[Entry], kind: str | None, path: Path) -> list[str]:
     """Give each row a kind, and return what deserves a second look."""
     unnamed = [entry for entry in entries if not entry.kind]
     if kind:
@@ -142,6 +144,7 @@ def _fill_kinds(entries: list[Entry], kind: str | None) -> list[str]:
         named = len(entries) - len(unnamed)
         return [f"The kind that the file names is kept in {count(named, 'row')}."] if named else []
     infer_kinds(unnamed)
+    _each(unnamed, Damage(unnamed).refuse, path)
     odd = odd_ones_out(unnamed)
     firsts = {entry.kind: entry for entry in reversed(odd)}
     return [
@@ -149,6 +152,11 @@ def _fill_kinds(entries: list[Entry], kind: str | None) -> list[str]:
         f"“{one_line(str(firsts[each].expected), 30)}” on {firsts[each].row.place}."
         for each, times in Counter(entry.kind for entry in odd).items()
     ]
+
+
+def _habits(entries: list[Entry], doubt_english: bool) -> dict[Lang, Conventions]:
+    rows = {lang: [entry for entry in entries if entry.lang == lang] for lang in LANGUAGES}
+    return {lang: Conventions(rows[lang], lang, doubt_english and lang == "en") for lang in rows}
 
 
 def _task(entry: Entry, habits: dict[Lang, Conventions], need_prompt: bool) -> Task:

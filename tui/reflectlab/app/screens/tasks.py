@@ -27,12 +27,14 @@ class TasksScreen(Screen[None]):
     BINDINGS = [
         Binding("n", "new", "New", tooltip="Write a new task"),
         Binding("e", "edit", "Edit", tooltip="Change the chosen task"),
-        Binding("c", "duplicate", "Duplicate", tooltip="Write a new task, starting from this one"),
+        Binding("c", "duplicate", "Copy", tooltip="Write a new task, starting from this one"),
         Binding("d,delete", "delete", "Delete", tooltip="Delete the chosen task; u undoes it"),
         Binding("u,ctrl+z", "undo", "Undo", tooltip="Bring back the task deleted last"),
         Binding("r", "run", "Run", tooltip="Run the chosen task on the bench"),
         Binding("enter", "open", "Open", show=False, tooltip="Put the chosen task on the bench"),
         Binding("slash", "search", "Search", tooltip="Find tasks by id, group or prompt"),
+        Binding("i", "import", "Import", tooltip="Add tasks from a JSONL, JSON or CSV file"),
+        Binding("x", "export", "Export", tooltip="Save your tasks as a JSONL or CSV file"),
         Binding("escape", "show_all", "Show all", show=False, tooltip="Clear the search"),
         Binding("b", "recover", "Recover", tooltip="Replace a damaged store with its backup"),
     ]
@@ -75,6 +77,8 @@ class TasksScreen(Screen[None]):
             return self.browser.rows.current is not None
         available = {
             "new": self._notice.trouble is None,
+            "import": self._notice.trouble is None,
+            "export": self.browser.display,
             "undo": bool(self._removed or self._deleting),
             "search": self.browser.display,
             "show_all": self.browser.display,
@@ -94,6 +98,24 @@ class TasksScreen(Screen[None]):
     def _open_editor(self, task: Task | None, copy: bool = False) -> None:
         if self.is_active:
             self.app.push_screen(EditorScreen(task, copy=copy, to_bench=False), self._reload)
+
+    def action_import(self) -> None:
+        # The reader brings the checker with it, which this screen can open without.
+        from reflectlab.app.screens.import_tasks import ImportScreen
+
+        if self.is_active:
+            self.app.push_screen(ImportScreen(), self._imported)
+
+    def _imported(self, imported: tuple[str, Task | None] | None) -> None:
+        if imported:
+            self._report(imported[0])
+            self._reload(imported[1])
+
+    def action_export(self) -> None:
+        from reflectlab.app.screens.export_tasks import ExportScreen
+
+        if self.is_active:
+            self.app.push_screen(ExportScreen(self.browser.tasks))
 
     def action_run(self, start: bool = True) -> None:
         if task := self.browser.rows.current:

@@ -33,6 +33,11 @@ class TaskBrowser(Container):
         yield self._panel
         yield self._preview
 
+    @property
+    def tasks(self) -> list[Task]:
+        """All of them, whatever the search."""
+        return self._index.tasks
+
     def show(self, tasks: list[Task], choose: Task | None = None) -> None:
         """List the tasks, with the cursor on `choose` or else where it was."""
         self._index = TaskIndex(tasks)

@@ -13,8 +13,9 @@ from reflectlab.tasks.store_file import DamagedStoreError
 _WELCOME = Content.assemble(
     ("No tasks of your own yet\n\n", "bold"),
     "A task is a question and a check that can tell a right answer from a wrong one. "
-    "Write one that you think the model will get wrong, and see whether the critic notices.\n\n",
-    hint("From a shell: reflectlab tasks add --help"),
+    "Write one that you think the model will get wrong, and see whether the critic notices. "
+    "Or import yours from a spreadsheet, JSONL or JSON.\n\n",
+    hint("From a shell: reflectlab tasks --help"),
 )
 
 
@@ -25,13 +26,16 @@ class TaskNotice(Vertical):
         self.border_title = "Your tasks"
         self._text = Static(_WELCOME, id="notice")
         self._new = Button("Write a task (n)", action="screen.new", compact=True, id="new")
+        self._import = Button(
+            "Import a file (i)", action="screen.import", compact=True, id="import"
+        )
         self._recover = Button(
             "Recover from the backup (b)", action="screen.recover", compact=True, id="recover"
         )
-        self._new.can_focus = self._recover.can_focus = False
+        self._new.can_focus = self._import.can_focus = self._recover.can_focus = False
 
     def compose(self) -> ComposeResult:
-        yield VerticalGroup(self._text, HorizontalGroup(self._new, self._recover))
+        yield VerticalGroup(self._text, HorizontalGroup(self._new, self._import, self._recover))
 
     @property
     def recoverable(self) -> bool:
@@ -39,7 +43,8 @@ class TaskNotice(Vertical):
 
     def show(self, trouble: UserError | None) -> None:
         self.trouble = trouble
-        self._new.display, self._recover.display = trouble is None, self.recoverable
+        self._new.display = self._import.display = trouble is None
+        self._recover.display = self.recoverable
         self._text.update(_WELCOME if trouble is None else _explain(trouble))
 
 

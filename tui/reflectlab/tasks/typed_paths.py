@@ -1,0 +1,41 @@
+"""Paths as people type them, or drop them on a terminal."""
+
+import os
+from pathlib import Path
+
+from reflectlab.tasks.files import JSON_SUFFIXES, TABLE_SUFFIXES
+
+_SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, ".txt")
+
+
+def typed_path(text: str) -> Path:
+    """Terminals put a dropped file's name in quotes, or escape its spaces."""
+    name = text.strip().strip("\"'")
+    if os.sep == "/":
+        name = name.replace("\\ ", " ")
+    # Path.expanduser raises on a user who does not exist.
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
+def is_file(text: str) -> bool:
+    # Path.is_file raises on a name that is too long.
+    return os.path.isfile(typed_path(text))  # noqa: PTH113
+
+
+def completions(text: str) -> list[str]:
+    """The task files, then the folders, that the text could go on to name."""
+    start = os.path.basename(text)  # noqa: PTH119
+    folder = text.removesuffix(start)
+    try:
+        with os.scandir(typed_path(folder)) as entries:
+            names = [
+                entry.name + (os.sep if entry.is_dir() else "")
+                for entry in entries
+                if entry.name.lower().startswith(start.lower())
+                and (start or not entry.name.startswith("."))
+            ]
+    except (OSError, ValueError):
+        return []
+    fitting = [name for name in names if name.lower().endswith((os.sep, *_SUFFIXES))]
+    fitting.sort(key=lambda name: (name.endswith(os.sep), name.lower()))
+    return [folder + name for name in fitting]
