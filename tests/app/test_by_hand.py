@@ -7,7 +7,7 @@ from contextlib import nullcontext
 import pytest
 
 from reflectlab.app.screens.branches import BranchesScreen
-from reflectlab.app.screens.choosers import ForkScreen, SwapScreen
+from reflectlab.app.screens.choosers import ForkScreen, ListChooser
 from reflectlab.app.screens.confirm import ConfirmScreen
 from reflectlab.app.screens.connection import ConnectionScreen
 from reflectlab.app.screens.editor import EditorScreen
@@ -177,7 +177,7 @@ async def test_as_the_critic_you_are_graded_like_the_model(server):
     server.script = [RIGHT]
     async with open_bench(server.url) as (pilot, view):
         await pilot.press("s")
-        await screen_of(pilot, SwapScreen)
+        await screen_of(pilot, ListChooser)
         await pilot.press("end", "up", "enter")
         await until(lambda: "critic: you" in pilot.app.status.plain)
         await pilot.press("r")
@@ -197,7 +197,7 @@ async def test_a_fixed_reply_replaces_a_recorded_role_and_leaves_the_recording_a
     before = recordings()[0].path.read_bytes()
     async with open_bench() as (pilot, view):
         await pilot.press("s")
-        await screen_of(pilot, SwapScreen)
+        await screen_of(pilot, ListChooser)
         await pilot.press("end", "enter")
         await write(pilot, "Scripted.", "ctrl+g")
         await step(pilot, "review")

@@ -61,6 +61,16 @@ def own_home():
         yield {**os.environ, "REFLECTLAB_HOME": home, "REFLECTLAB_DISCOVER": ""}
 
 
+def print_table(rows):
+    """Each row is a name, a figure, its target and its source. Gives 1 if any target is missed."""
+    missed = False
+    for name, figure, target, source in rows:
+        missed |= figure > target
+        verdict = "ok" if figure <= target else "MISSED"
+        print(f"{name:<38}{figure:>8.3f}  at most {target:<5g} {verdict:<7}{source}", flush=True)
+    return int(missed)
+
+
 class Terminal:
     """Output is only scanned while the clock runs, as an emulator would compete for the CPU."""
 
@@ -107,6 +117,13 @@ class Terminal:
         if text:
             raise TimeoutError(f"{text!r} was not drawn within {seconds} s")
         return None
+
+    def time_key(self, keys, text):
+        """The seconds from a key press until `text` is drawn."""
+        self.watch(0.37)
+        pressed = now()
+        self.press(keys)
+        return self.watch(30, text) - pressed
 
     def cpu(self):
         fields = Path(f"/proc/{self.process.pid}/stat").read_bytes().rsplit(b")", 1)[1].split()

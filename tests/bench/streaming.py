@@ -7,7 +7,7 @@ import sys
 from contextlib import contextmanager
 from statistics import median
 
-from rig import HERE, SENTINEL, URL, Terminal, load_server, now, own_home
+from rig import HERE, SENTINEL, URL, Terminal, load_server, now, own_home, print_table
 
 OURS = ([sys.executable, "-m", "reflectlab", "--base-url", URL], "Author", "", " ")
 BASELINE = ([sys.executable, HERE / "baseline.py"], "palette", "hi", "\r")
@@ -54,14 +54,7 @@ def typical(program, tokens, rate=0, shape="prose", runs=3):
 def slowest_key():
     """Enlarging a pane and restoring it redraws the most."""
     with streaming(OURS, 4000, rate=200) as (terminal, *_):
-        waits = []
-        for _ in range(10):
-            for expected in ("─" * 140, "Checker"):
-                terminal.watch(0.37)
-                pressed = now()
-                terminal.press("z")
-                waits.append(terminal.watch(5, expected) - pressed)
-        return max(waits)
+        return max(terminal.time_key("z", drawn) for drawn in ("─" * 140, "Checker") * 10)
 
 
 def comparisons():
@@ -87,14 +80,5 @@ def comparisons():
         yield f"80,000 as {shape}, resize, s", long["resize"], 0.25, ""
 
 
-def main():
-    missed = False
-    for name, figure, target, source in comparisons():
-        missed |= figure > target
-        verdict = "ok" if figure <= target else "MISSED"
-        print(f"{name:<34}{figure:>8.3f}  at most {target:<5g} {verdict:<7}{source}", flush=True)
-    return int(missed)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(print_table(comparisons()))

@@ -78,7 +78,7 @@ def test_a_discovered_server_needs_no_flags_and_gets_no_key(command, server, mon
 @pytest.mark.parametrize(("window", "warns"), [(4096, True), (32768, False)])
 def test_a_small_window_is_mentioned_before_the_run(run, server, window, warns):
     server.pages["/v1/models"] = listing(max_model_len=window)
-    assert ("--max-model-len" in run().err.partition("Running")[0]) is warns
+    assert ("--max-model-len" in run().err.partition("1/3")[0]) is warns
 
 
 def test_a_given_reply_stands_in_for_the_first_answer(command, server, tmp_path):

@@ -21,12 +21,16 @@ from textual.worker import WorkerError
 from reflectlab.app import themes
 from reflectlab.app.commands import commands_of
 from reflectlab.app.connection import Connection
+from reflectlab.app.lab import Lab
 from reflectlab.app.messages import ModelWanted, RunTask, ServerHeard, TasksChanged
 from reflectlab.app.screens.bench import BenchScreen
 from reflectlab.app.status import describe_source
 from reflectlab.core.config import load_config, save_config
 from reflectlab.core.errors import UserError
+from reflectlab.core.steps import Arm
+from reflectlab.runs.history import Entry
 from reflectlab.runs.workspace import Workspace
+from reflectlab.tasks.task import Task
 
 _NEEDED_SOON = (
     "reflectlab.patterns.arms",
@@ -35,6 +39,7 @@ _NEEDED_SOON = (
     "reflectlab.app.screens.pickers",
     "reflectlab.app.screens.editor",
     "reflectlab.app.by_hand",
+    "reflectlab.app.screens.experiments",
 )
 
 
@@ -45,6 +50,7 @@ class ReflectApp(App[None]):
         Binding("question_mark,f1", "help", "Help", tooltip="These keys, and what findings mean"),
         Binding("1,f2", "tab('bench')", "Bench", False, tooltip="Go to the bench"),
         Binding("2,f3", "tab('tasks')", "Tasks", False, tooltip="Go to your own tasks"),
+        Binding("3,f4", "tab('experiments')", "Experiments", False, tooltip="Go to experiments"),
         Binding("ctrl+t", "light_or_dark", "Light or dark", False, tooltip="Switch light and dark"),
         Binding(
             "ctrl+p", "command_palette", "Palette", False, priority=True, tooltip="Find any action"
@@ -59,6 +65,7 @@ class ReflectApp(App[None]):
         self.workspace = workspace
         self.bench = BenchScreen(workspace)
         self.connection = Connection(self)
+        self.lab = Lab(self)
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = theme if theme and theme in self.available_themes else themes.DARK.name
@@ -142,10 +149,25 @@ class ReflectApp(App[None]):
 
     @work(group="leaving")
     async def action_tab(self, name: str) -> None:
-        if await self._back_to_bench() and name == "tasks":
+        if not await self._back_to_bench():
+            return
+        if name == "tasks":
             from reflectlab.app.screens.tasks import TasksScreen
 
             self.push_screen(TasksScreen())
+        elif name == "experiments":
+            from reflectlab.app.screens.experiments import ExperimentsScreen
+
+            self.push_screen(ExperimentsScreen())
+
+    @work(group="leaving")
+    async def open_result(self, entry: Entry, task: Task, sample: int, arm: Arm) -> None:
+        try:
+            self.bench.open_result(entry, task, sample, arm)
+        except UserError as error:
+            self.bench.warn(str(error))
+        else:
+            await self._back_to_bench()
 
     async def action_quit(self) -> None:
         self._quit()

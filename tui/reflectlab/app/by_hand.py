@@ -9,7 +9,7 @@ from textual.screen import Screen
 from reflectlab.app.messages import ServerHeard
 from reflectlab.app.run_state import step_name
 from reflectlab.app.screens.branches import BranchesScreen
-from reflectlab.app.screens.choosers import ForkScreen, SwapScreen
+from reflectlab.app.screens.choosers import ForkScreen, ListChooser
 from reflectlab.app.screens.inspector import InspectorScreen
 from reflectlab.app.screens.side_by_side import BothArmsScreen
 from reflectlab.app.screens.writing import WritingScreen
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from reflectlab.app.screens.bench import BenchScreen
 
 Answer = TypeVar("Answer")
+_STAND_INS = {Origin.MODEL: "the model", Origin.PERSON: "you", Origin.FIXED: "a fixed reply"}
 
 
 class ByHand:
@@ -98,7 +99,12 @@ class ByHand:
     async def swap(self) -> None:
         stand_ins = self._workspace.cast.stand_ins
         now = {it: stand_ins[it].origin if it in stand_ins else Origin.MODEL for it in MODEL_ROLES}
-        if not (choice := await self._ask(SwapScreen(now))):
+        labels = {
+            (role, origin): f"{'●' if now[role] is origin else '○'} {role} is {name}"
+            for role in MODEL_ROLES
+            for origin, name in _STAND_INS.items()
+        }
+        if not (choice := await self._ask(ListChooser("Swap a role", labels))):
             return
         role, origin = choice
         if origin is Origin.MODEL:

@@ -121,6 +121,9 @@ class Connection:
         bench, had_model = self._app.bench, self._workspace.live is not None
         if had_model:
             bench.conductor.cancel()
+        if (experiment := self._app.lab.experiment) and experiment.setup.borrowed:
+            # It runs on the built-in model that is about to be closed.
+            self._app.lab.stop()
         await self._workspace.connect(settings)
         self._down = False
         # A run that has steps of the user's own carries on, with the new model from here.

@@ -1,111 +1,63 @@
-"""A run without the app: progress on stderr, scores on stdout."""
+"""A run without the app: progress on stderr, the report on stdout."""
 
 import argparse
 import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from reflectlab.cli import exits
 from reflectlab.cli.download import fetch_built_in
-from reflectlab.cli.options import read_plan, read_settings
+from reflectlab.cli.options import read_flags, read_plan, read_settings
 from reflectlab.cli.output import print_json, print_text, say
+from reflectlab.cli.progress import Messages, progress
 from reflectlab.cli.summary import summary
-from reflectlab.core.events import Event, Progress, Update, Waiting
-from reflectlab.core.settings import Settings
-from reflectlab.core.steps import Arm, ArmResult, Role
-from reflectlab.core.text import count, one_line
+from reflectlab.core.errors import UserError
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.settings import MODEL_ROLES, Layer, Settings
+from reflectlab.core.steps import Arm, Role
 from reflectlab.models.discovery import discover, first_usable
-from reflectlab.models.faults import ServerFault
-from reflectlab.runs.batch import run_batch, suited_concurrency
-from reflectlab.runs.log import RunLog
-from reflectlab.runs.records import Plan
-from reflectlab.runs.room import window_warning
-from reflectlab.runs.scores import Scores
+from reflectlab.runs.experiment import Experiment
+from reflectlab.runs.history import find_run
+from reflectlab.runs.records import Header
+from reflectlab.runs.report.report import Report
+from reflectlab.runs.resume import resume
 from reflectlab.runs.setup import Setup
 from reflectlab.tasks.lookup import find_tasks
-from reflectlab.tasks.task import Task
 
-
-class Lines:
-    """Prints a line for each result as it comes, and each reason for waiting once."""
-
-    def __init__(self, tasks: Sequence[Task], arms: Sequence[Arm]) -> None:
-        self.results: list[ArmResult] = []
-        self._total = len(tasks) * len({Arm.NONE, *arms})
-        self._id_width = min(32, max(len(task.id) for task in tasks))
-        self._said: set[str] = set()
-
-    def __call__(self, event: Event) -> None:
-        if isinstance(event, Progress):
-            self.report(event.update)
-        elif isinstance(event, ArmResult):
-            self.results.append(event)
-            grade, total = event.grade, str(self._total)
-            found = grade.detail if grade.answer is None else grade.answer
-            say(
-                f"{len(self.results):>{len(total)}}/{total}  "
-                f"{one_line(event.task, 32):<{self._id_width}}  {event.arm:<6}  "
-                f"{grade.outcome:<9}  {one_line(found, 400)}"
-            )
-
-    def report(self, update: Update) -> None:
-        if isinstance(update, Waiting) and update.reason not in self._said:
-            self._said.add(update.reason)
-            say(update.reason)
+_PART_OF_THE_PLAN = ("what", "arms", "limit", "lang", "seed", "repeat", "rounds", "revise")
+_MAY_CHANGE = {"base_url", "timeout"}
+Given = Mapping[Role, Mapping[str, object]]
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = read_settings(args)
-    tasks = find_tasks(args.what, lang=args.lang, seed=args.seed)[: args.limit]
-    plan = replace(read_plan(args), arms=tuple(map(Arm, args.arms)))
-    setup = Setup.live(_with_a_server(settings), plan).with_prompts(tasks)
-    fetch_built_in(settings, args.yes)
-    log, lines = (
-        RunLog.new(lambda: setup.header(one_line(" ".join(args.what))), tasks, say),
-        Lines(tasks, plan.arms),
-    )
+    experiment, tell = _resumed(args) if args.resume else _new(args), Messages()
     interrupted = False
     try:
-        asyncio.run(_run(tasks, setup, log, lines, args.concurrency))
+        with progress(experiment, tell) as watch:
+            asyncio.run(experiment.run(watch, tell, args.concurrency))
     except KeyboardInterrupt:
         interrupted = True
-    scores = Scores(tasks, plan.arms, lines.results)
+    report = experiment.report()
     if args.json:
-        author = setup.servers().get(Role.AUTHOR)
-        print_json(scores.as_json(log.id, author.model if author else settings.author.model))
+        print_json(report.as_json())
     else:
-        print_text(f"\n{summary(scores)}")
-    say(f"{'Stopped. ' if interrupted else ''}Replay it with: reflectlab --replay {log.id}")
-    return exits.INTERRUPTED if interrupted else _exit_code(scores, plan, args.min_score)
+        print_text(f"\n{summary(report)}")
+    _say_what_next(experiment, report, interrupted)
+    return exits.INTERRUPTED if interrupted else _exit_code(report, args.min_score)
 
 
-async def _run(
-    tasks: Sequence[Task], setup: Setup, log: RunLog, lines: Lines, concurrency: int | None
-) -> None:
-    def emit(event: Event) -> None:
-        log(event)
-        lines(event)
-
-    try:
-        await _introduce(setup, lines)
-        say(f"Running {count(len(tasks), 'task')}.")
-        log.append()
-        await run_batch(tasks, setup, emit, concurrency or suited_concurrency(setup))
-    finally:
-        await setup.close()
-
-
-async def _introduce(setup: Setup, lines: Lines) -> None:
-    for role, model in setup.models.items():
-        if role is Role.AUTHOR or Arm.CRITIC in setup.plan.arms:
-            # A fault here comes again in each call, where it is scored as `down`.
-            with suppress(ServerFault):
-                info = await model.connect(lines.report)
-                say(f"{role}: {one_line(info.summary)}")
-    if warning := window_warning(setup, setup.plan.arms):
-        say(warning)
+def _new(args: argparse.Namespace) -> Experiment:
+    if not args.what:
+        raise UserError("Name what to run, such as calendar or a task file, or give --resume last.")
+    settings = read_settings(args)
+    tasks = find_tasks(args.what, lang=args.lang, seed=args.seed)[: args.limit]
+    plan = replace(read_plan(args), repeat=args.repeat or 1)
+    plan = replace(plan, arms=tuple(map(Arm, args.arms or plan.arms)))
+    setup = Setup.live(_with_a_server(settings), plan)
+    experiment = Experiment.new(" ".join(args.what), tasks, setup, say)
+    fetch_built_in(settings, args.yes)
+    return experiment
 
 
 def _with_a_server(settings: Settings) -> Settings:
@@ -115,9 +67,54 @@ def _with_a_server(settings: Settings) -> Settings:
     return settings.with_found(found.url) if found else settings
 
 
-def _exit_code(scores: Scores, plan: Plan, min_score: float | None) -> int:
-    if scores.any_down:
+def _resumed(args: argparse.Namespace) -> Experiment:
+    entry, flags = find_run(args.resume, experiments_only=True), read_flags(args)
+    given = {role: {**flags.shared, **flags.roles[role]} for role in MODEL_ROLES}
+    _refuse_changes(args, entry.header, given)
+    moved = {role: {it: own[it] for it in own.keys() & _MAY_CHANGE} for role, own in given.items()}
+    return resume(entry, read_settings(args, _where_keys_went(entry.header, flags)), say, moved)
+
+
+def _where_keys_went(header: Header, flags: Layer) -> Layer:
+    """A key in the environment goes again to the servers that had one, and to no other."""
+    urls = {
+        role: {"base_url": own.base_url}
+        for role, own in header.roles.items()
+        if own.base_url in header.keyed
+    }
+    roles = {role: {**urls.get(role, {}), **flags.roles[role]} for role in MODEL_ROLES}
+    return flags if "base_url" in flags.shared else Layer(urls.get(MODEL_ROLES[0], {}), roles)
+
+
+def _refuse_changes(args: argparse.Namespace, header: Header, given: Given) -> None:
+    changed = [name for name in _PART_OF_THE_PLAN if getattr(args, name) not in (None, [])]
+    changed += ["strict_answer"] if args.strict_answer and not header.plan.strict_answer else []
+    for role, own in header.roles.items():
+        same = {name for name, value in given[role].items() if value == getattr(own, name)}
+        changed += sorted(given[role].keys() - same - _MAY_CHANGE)
+    if changed:
+        flag = "the tasks" if changed[0] == "what" else f"--{changed[0].replace('_', '-')}"
+        raise UserError(f"A resumed run keeps its own tasks and settings. Leave out {flag}.")
+
+
+def _say_what_next(experiment: Experiment, report: Report, interrupted: bool) -> None:
+    id = experiment.log.id
+    down = (it.grade.detail for it in report.results() if it.grade.outcome is Outcome.DOWN)
+    if experiment.outage.lasts:
+        say(f"The server stayed down, so the run ended early. {experiment.outage.cause}")
+    elif cause := next(down, None):
+        say(f"Some results are down. {cause}")
+    if not experiment.log.path.exists():
+        return
+    if interrupted or report.any_down:
+        say(f"To do what is left: reflectlab run --resume {id}")
+    else:
+        say(f"To replay it: reflectlab --replay {id}")
+
+
+def _exit_code(report: Report, min_score: float | None) -> int:
+    if report.any_down:
         return exits.SERVER_DOWN
-    if min_score is not None and (scores.arms[plan.arms[-1]].share or 0) < min_score:
+    if min_score is not None and (report.share(report.header.plan.arms[-1]) or 0) < min_score:
         return exits.BELOW_MIN_SCORE
     return exits.FINISHED

@@ -16,8 +16,8 @@ from reflectlab.core.errors import UserError
 COMMANDS = {
     "run": "run a suite, a task or a task file without the app",
     "grade": "check saved replies, with no model",
-    "tasks": "list, add and remove your own tasks",
-    "runs": "list past runs and show their scores",
+    "tasks": "list, add, remove, import and export your own tasks",
+    "runs": "list, show, export and compare past runs",
     "doctor": "report what the server can do, and where your data lives",
     "prompts": "print the prompts, to override them",
 }

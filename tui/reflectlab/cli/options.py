@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.limits import MOST
 
 if TYPE_CHECKING:
-    from reflectlab.core.settings import Settings
+    from reflectlab.core.settings import Layer, Settings
     from reflectlab.runs.records import Plan
 
 _CHECKER_SECONDS = 60
@@ -48,8 +49,7 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     add_strict_option(group)
     group.add_argument(
         "--rounds",
-        type=up_to(100),
-        default=1,
+        type=up_to(MOST["rounds"]),
         metavar="N",
         help="improve up to N times (default: 1)",
     )
@@ -58,7 +58,6 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--revise",
         choices=("always", "rejected"),
-        default="always",
         help="when the author revises after a review (default: always)",
     )
 
@@ -82,11 +81,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
             group.add_argument(f"--{role}-{name}", help=argparse.SUPPRESS, **form)
 
 
-def read_settings(args: argparse.Namespace) -> "Settings":
-    from dataclasses import replace
-
-    from reflectlab.core.config import load_config
-    from reflectlab.core.settings import Layer, OwnChecker, check_option, resolve
+def read_flags(args: argparse.Namespace) -> "Layer":
+    from reflectlab.core.settings import Layer, check_option
     from reflectlab.core.steps import Role
 
     def given(prefix: str) -> dict[str, Any]:
@@ -97,9 +93,17 @@ def read_settings(args: argparse.Namespace) -> "Settings":
                 values[option] = check_option(option, value, f"--{prefix}{name}")
         return values
 
-    flags = Layer(given(""), {Role(role): given(f"{role}-") for role in _ROLES})
+    return Layer(given(""), {Role(role): given(f"{role}-") for role in _ROLES})
+
+
+def read_settings(args: argparse.Namespace, flags: "Layer | None" = None) -> "Settings":
+    from dataclasses import replace
+
+    from reflectlab.core.config import load_config
+    from reflectlab.core.settings import OwnChecker, check_option, resolve
+
     config = load_config()
-    settings = resolve(flags, os.environ, config.choices)
+    settings = resolve(flags or read_flags(args), os.environ, config.choices)
     if (command := getattr(args, "checker", None)) is None:
         command = config.checker
     if not (command and command.strip()):
@@ -114,5 +118,7 @@ def read_plan(args: argparse.Namespace) -> "Plan":
     from reflectlab.runs.records import Plan
 
     return Plan(
-        strict_answer=args.strict_answer, revise_always=args.revise == "always", rounds=args.rounds
+        strict_answer=args.strict_answer,
+        revise_always=args.revise != "rejected",
+        rounds=args.rounds or 1,
     )

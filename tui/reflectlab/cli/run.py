@@ -3,23 +3,26 @@
 import argparse
 
 from reflectlab.cli.options import add_model_options, add_task_options, positive, up_to
+from reflectlab.core.limits import MOST
 
 _ARMS = ("none", "critic", "test", "retry")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s WHAT... [options]"
+    parser.usage = "%(prog)s WHAT... [options]\n       %(prog)s --resume RUN [options]"
     parser.add_argument(
-        "what", nargs="+", metavar="WHAT", help="calendar, mine, a task's id or a task file"
+        "what", nargs="*", metavar="WHAT", help="calendar, mine, a task's id or a task file"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--arms", type=_arms, help=f"of {','.join(_ARMS)} (default: the first 3)")
+    parser.add_argument("--resume", metavar="RUN", help="finish a run: its id, or last")
     parser.add_argument(
-        "--arms", type=_arms, default=_ARMS[:3], help=f"of {','.join(_ARMS)} (default: the first 3)"
+        "--repeat", type=up_to(MOST["repeat"]), metavar="N", help="run each task N times"
     )
     parser.add_argument("--limit", type=positive, metavar="N", help="only the first N tasks")
     parser.add_argument(
         "--concurrency",
-        type=up_to(1000),
+        type=up_to(MOST["concurrency"]),
         metavar="N",
         help="requests in flight (default: what suits the server)",
     )

@@ -4,13 +4,11 @@ from reflectlab.runs.report.content import GROUPS_ON_SCREEN, report_page
 from reflectlab.runs.report.layout import Layout
 from reflectlab.runs.report.page import Page
 from reflectlab.runs.report.report import Report
-from reflectlab.runs.scores import Scores
 
 _WIDTH = 80
 
 
-def summary(report: Report | Scores) -> str:
-    report = report.report if isinstance(report, Scores) else report
+def summary(report: Report) -> str:
     return plain_text(report_page(report, GROUPS_ON_SCREEN))
 
 

@@ -62,3 +62,10 @@ class FeedbackWritten(Struct, frozen=True):
 
 Event = CallBegan | Progress | StepEnded | VerdictRead | FeedbackWritten | ArmResult
 Emit = Callable[[Event], None]
+
+
+def place_of(event: Event) -> Address | ArmResult:
+    """Whatever holds the event's task, sample and arm."""
+    if isinstance(event, ArmResult):
+        return event
+    return event.step.address if isinstance(event, StepEnded) else event.address

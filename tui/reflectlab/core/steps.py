@@ -165,6 +165,10 @@ class CheckStep(Step, frozen=True, tag="check"):
     grade: Grade
 
 
+def was_down(step: CallStep | CheckStep) -> bool:
+    return step.result.is_down if isinstance(step, CallStep) else step.grade.outcome is Outcome.DOWN
+
+
 class Round(Struct, frozen=True):
     outcome: Outcome
     usage: Usage

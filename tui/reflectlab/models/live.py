@@ -1,5 +1,7 @@
 """The live model for each role. Roles share a server, or a built-in model, where they can."""
 
+from collections.abc import Mapping
+
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import BUILT_IN, Settings
 from reflectlab.core.steps import Role
@@ -8,9 +10,9 @@ from reflectlab.models.served import ServedModel
 from reflectlab.models.server import Server
 
 
-def live_models(settings: Settings) -> dict[Role, LiveModel]:
+def live_models(settings: Settings, loaded: Mapping[str, LiveModel]) -> dict[Role, LiveModel]:
     servers: dict[str, Server] = {}
-    built_in: dict[str, LiveModel] = {}
+    built_in = dict(loaded)
     models: dict[Role, LiveModel] = {}
     for role, own in settings.roles.items():
         if url := own.base_url:
@@ -20,7 +22,7 @@ def live_models(settings: Settings) -> dict[Role, LiveModel]:
             from reflectlab.models.builtin.model import BuiltInModel
 
             name = own.model.removeprefix(BUILT_IN)
-            models[role] = built_in.setdefault(name, BuiltInModel(name, own.timeout))
+            models[role] = built_in.setdefault(own.model, BuiltInModel(name, own.timeout))
         else:
             raise UserError(
                 f"No server was named or found for the {role}. Add --base-url http://HOST:PORT, "

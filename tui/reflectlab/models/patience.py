@@ -27,13 +27,14 @@ class Patience:
         self._failing_since = None
 
     async def keep_trying(self, attempt: Callable[[], Awaitable[T]], report: Report) -> T:
-        pause = _FIRST_PAUSE
+        pause, first_fault = _FIRST_PAUSE, None
         while True:
             try:
                 value = await attempt()
             except ServerFault as fault:
                 wait = max(pause, fault.asked_wait or 0)
-                if not (fault.passing and self._allows(fault, wait)):
+                first_fault = first_fault or time.monotonic()
+                if not (fault.passing and self._allows(fault, wait, first_fault)):
                     raise
                 cause = str(fault).partition(". ")[0]
                 report(Waiting(f"{cause}. Trying again in {wait:g} s."))
@@ -43,7 +44,7 @@ class Patience:
                 self._seen, self._failing_since = True, None
                 return value
 
-    def _allows(self, fault: ServerFault, wait: float) -> bool:
+    def _allows(self, fault: ServerFault, wait: float, first_fault: float) -> bool:
         now = time.monotonic()
         if self._failing_since is None:
             self._failing_since = now
@@ -52,4 +53,4 @@ class Patience:
         else:
             # A server that has never answered is more likely mistyped than restarting.
             allowance = _SECONDS if self._seen or fault.status else _SECONDS_IF_NEVER_SEEN
-        return now + wait - self._failing_since < allowance
+        return now + wait - min(self._failing_since, first_fault) < allowance

@@ -11,6 +11,7 @@ from reflectlab.models.faults import ServerFault
 from reflectlab.models.listing import Listing, read_listing, read_loaded_window
 from reflectlab.models.patience import Patience
 from reflectlab.models.reply import Reply
+from reflectlab.models.watchdog import Watchdog
 from reflectlab.models.wire import ChunkReader
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Server:
         self._client: Client | None = None
         self._opening = asyncio.Lock()
         self.concessions = Concessions()
+        self.watchdog = Watchdog()
 
     @property
     def has_key(self) -> bool:
@@ -93,19 +95,16 @@ class Server:
 
     async def _stream(self, body: Fields, reply: Reply, timeout: float) -> None:
         client, reader = await self.client(), ChunkReader(self._key)
-        clock = asyncio.get_running_loop().time
-        heard, heard_at = 0, clock()
-        slack = min(1.0, timeout / 10)
         try:
-            async with asyncio.timeout(timeout) as silence, client.stream(body) as stream:
+            async with self.watchdog.watch(timeout) as heard, client.stream(body) as stream:
                 async for data in stream:
+                    before = reply.characters
                     reply.add_all(reader.feed(data))
                     if reader.done:
                         break
-                    # Only text counts as life, and the deadline moves at most once per slack.
-                    if reply.characters > heard and (not heard or clock() - heard_at > slack):
-                        heard, heard_at = reply.characters, clock()
-                        silence.reschedule(heard_at + timeout + slack)
+                    # Only text counts as life, since a stuck server may still send comments.
+                    if reply.characters > before:
+                        heard()
         except TimeoutError:
             raise faults.stalled(timeout) from None
         reply.add_all(reader.finish())

@@ -17,6 +17,7 @@ from reflectlab.runs.records import FORMAT, Fork, Header, Record, TaskCopy
 from reflectlab.tasks.task import Task
 
 _LONGEST_LINE = 256_000_000
+_STEP_STARTS = (b'{"type":"call"', b'{"type":"check"')
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _decode_record = msgspec.json.Decoder(Record).decode
 
@@ -77,14 +78,18 @@ def own_runs() -> Iterator[Entry]:
             yield read_entry(path)
 
 
+def experiments() -> Iterator[Entry]:
+    return (entry for entry in own_runs() if not entry.header.by_hand)
+
+
 def _started(path: Path) -> tuple[str, float]:
     return path.name.rpartition("-")[0], path.stat().st_mtime
 
 
-def find_run(name: str) -> Entry:
+def find_run(name: str, experiments_only: bool = False) -> Entry:
     """The run with this id or start of an id, the `last` one, a recording, or a log file."""
     if name == "last":
-        if latest := next(own_runs(), None):
+        if latest := next(experiments() if experiments_only else own_runs(), None):
             return latest
         raise UserError("There are no runs yet. Start one with: reflectlab run calendar --limit 4")
     with suppress(OSError):
@@ -125,29 +130,30 @@ def read_entry(path: Path, shipped: bool = False) -> Entry:
 def read_run(entry: Entry, steps: bool | Callable[[Address], bool] = True) -> PastRun:
     """The texts are in the steps, so leaving them out, or most of them, saves the memory."""
     run = PastRun(entry.path, entry.header, entry.shipped)
-    for record in _records(entry.path):
+    for record in _records(entry.path, skip=() if steps else _STEP_STARTS):
         if isinstance(record, TaskCopy):
             run.tasks.append(record.task)
+        elif isinstance(record, Header):
+            # A resumed run says again what it is, once it knows more.
+            run.header = record
         elif isinstance(record, Fork):
             run.forks.append(record)
         elif isinstance(record, ArmResult) and record.branch == MAIN_BRANCH:
             run.results[record.task, record.sample, record.arm] = record
         elif isinstance(record, ArmResult):
             run.forked_results.append(record)
-        elif not isinstance(record, Header) and (
-            steps(record.address) if callable(steps) else steps
-        ):
+        elif steps(record.address) if callable(steps) else steps:
             run.steps.append(record)
     if not run.tasks:
         raise UserError(f"{entry.path} ends before its first task, so there is nothing to open.")
     return run
 
 
-def _records(path: Path) -> Iterator[Record]:
+def _records(path: Path, skip: tuple[bytes, ...]) -> Iterator[Record]:
     with _open(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
             try:
-                if line.strip():
+                if not (line.startswith(skip) or line.isspace()):
                     yield _decode_record(line)
             except _UNREADABLE as error:
                 torn = not line.endswith(b"\n") and len(line) < _LONGEST_LINE

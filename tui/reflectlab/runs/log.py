@@ -2,12 +2,14 @@
 
 import secrets
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 
+from reflectlab.core.errors import UserError
 from reflectlab.core.events import Event, StepEnded
 from reflectlab.core.paths import data_dir
 from reflectlab.core.steps import ArmResult
@@ -57,6 +59,25 @@ class RunLog:
     def reopen(cls, path: Path, warn: Warn) -> "RunLog":
         return cls(path, list, warn)
 
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Two processes on one experiment would make each call twice."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path.with_suffix(".lock"), blocking=False)
+        with ExitStack() as held:
+            try:
+                held.enter_context(lock)
+                held.callback(_remove, Path(lock.lock_file))
+            except Timeout:
+                raise UserError(
+                    f"{self.id} is still running elsewhere. Stop it there first."
+                ) from None
+            except OSError:
+                # The log cannot be written either, and says so itself.
+                pass
+            yield
+
     def __call__(self, event: Event) -> None:
         if isinstance(event, StepEnded) and not event.reused:
             self.append(event.step)
@@ -87,6 +108,12 @@ class RunLog:
         with self.path.open("ab", buffering=0) as file:
             while self._unwritten:
                 del self._unwritten[: file.write(self._unwritten)]
+
+
+def _remove(path: Path) -> None:
+    # Windows keeps a file that is open, and its lock removes it afterwards.
+    with suppress(OSError):
+        path.unlink()
 
 
 def _end_on_a_whole_line(path: Path) -> None:

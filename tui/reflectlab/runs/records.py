@@ -45,6 +45,10 @@ class Header(Struct, frozen=True, tag_field="type", tag="run"):
     servers: dict[Role, ServerInfo]
     prompts: dict[Lang, dict[str, str]]
     """The templates in force, so that a replay builds the same requests in any later release."""
+    keyed: tuple[str, ...] = ()
+    """The base URLs that were sent an API key."""
+    by_hand: bool = False
+    """It was run on the bench, and is no experiment."""
 
     def model_name(self, role: Role = Role.AUTHOR) -> str | None:
         server = self.servers.get(role)

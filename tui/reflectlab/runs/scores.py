@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from reflectlab.core.outcomes import Change, CriticGrade, Outcome, compare, grade_critic
 from reflectlab.core.steps import ArmResult, Usage, total_usage
@@ -163,21 +163,3 @@ class ArmScore:
                 else:
                     outcomes.append((result.grade.outcome, len(task)))
         return RoundScore(Score(weigh(outcomes)), weigh(ran)[True], total_usage(costs))
-
-
-class Scores:
-    """A report for a caller that has no header."""
-
-    def __init__(self, tasks: Any, arms: Any, results: Any) -> None:
-        from datetime import UTC, datetime
-
-        from reflectlab.runs.records import FORMAT, Header, Plan
-        from reflectlab.runs.report.report import Report
-
-        header = Header(FORMAT, "", datetime.now(UTC), "", "", 0, Plan(tuple(arms)), {}, {}, {})
-        self.report = Report(header, tasks, results)
-        self.any_down = self.report.any_down
-        self.arms = {arm: it.score for arm, it in self.report.arms.items()}
-
-    def as_json(self, run: str, model: str | None) -> dict[str, Any]:
-        return self.report.as_json() | {"run": run, "model": model}

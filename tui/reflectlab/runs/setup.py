@@ -9,7 +9,7 @@ import msgspec
 from reflectlab import __version__
 from reflectlab.core.languages import Lang
 from reflectlab.core.prompts import Prompts, load_prompts
-from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
+from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings, is_built_in
 from reflectlab.core.steps import Arm, Role, ServerInfo
 from reflectlab.models.live import live_models
 from reflectlab.models.model import LiveModel
@@ -28,12 +28,23 @@ class Setup:
     models: Mapping[Role, LiveModel] = field(default_factory=dict)
     checker: Checker | None = None
     """The user's own, in place of the tasks' checks."""
+    keyed: tuple[str, ...] = ()
+    borrowed: tuple[LiveModel, ...] = ()
 
     @classmethod
-    def live(cls, settings: Settings, plan: Plan) -> "Setup":
-        models = live_models(settings)
+    def live(
+        cls, settings: Settings, plan: Plan, loaded: Mapping[str, LiveModel] | None = None
+    ) -> "Setup":
+        """`loaded` lends built-in models by name, so that none is held in memory twice."""
+        models = live_models(settings, loaded or {})
         actors = {role: Actor(models[role], own) for role, own in settings.roles.items()}
-        return cls(actors, plan, {}, models).with_checker(settings)
+        keyed = tuple(
+            url
+            for url in settings.keys
+            if any(it.base_url == url for it in settings.roles.values())
+        )
+        setup = cls(actors, plan, {}, models, keyed=keyed, borrowed=tuple((loaded or {}).values()))
+        return setup.with_checker(settings)
 
     @classmethod
     def without_model(cls, plan: Plan) -> "Setup":
@@ -74,6 +85,7 @@ class Setup:
             roles={role: actor.settings for role, actor in self.actors.items()},
             servers=self.servers(),
             prompts={lang: prompts.templates for lang, prompts in self.prompts.items()},
+            keyed=self.keyed,
         )
 
     async def run(self, task: Task, arms: Iterable[Arm], driver: Driver, sample: int = 0) -> None:
@@ -88,9 +100,23 @@ class Setup:
         pattern = Reflection(roles, script, self.plan.revise_always, self.plan.rounds)
         await run_arms(pattern, Chain(driver, task, sample=sample), list(arms))
 
+    @property
+    def concurrency(self) -> int:
+        return min(
+            model.concurrency for model in self.models.values() if model.info or not self.servers()
+        )
+
+    @property
+    def built_in(self) -> dict[str, LiveModel]:
+        names = {role: self.actors[role].settings.model for role in self.models}
+        return {
+            name: self.models[role] for role, name in names.items() if name and is_built_in(name)
+        }
+
     def servers(self) -> dict[Role, ServerInfo]:
         return {role: model.info for role, model in self.models.items() if model.info}
 
     async def close(self) -> None:
         for model in self.models.values():
-            await model.close()
+            if model not in self.borrowed:
+                await model.close()

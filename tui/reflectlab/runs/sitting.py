@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.events import Emit, Event, StepEnded
-from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, Origin
+from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, Origin, was_down
 from reflectlab.models.recording import NoModel, NotRecorded, Recording
 from reflectlab.patterns.chain import Call, Driver, Memory
 from reflectlab.runs.cast import Cast
@@ -19,7 +18,7 @@ from reflectlab.runs.log import RunLog
 from reflectlab.runs.pacer import Pacer
 from reflectlab.runs.records import Fork, Record, Twist
 from reflectlab.runs.setup import Setup
-from reflectlab.runs.tree import RunTree, Step, Track
+from reflectlab.runs.tree import RunTree, Track
 from reflectlab.tasks.task import Task
 
 
@@ -61,7 +60,7 @@ class Sitting:
         self.show_first(len(self.tree.steps))
 
     def retry_faults(self) -> None:
-        self._to_retry |= {step.id for step in self.tree.path(self.track) if _was_down(step)}
+        self._to_retry |= {step.id for step in self.tree.path(self.track) if was_down(step)}
 
     def fork(self, at: Address, after: str | None, twist: Twist) -> None:
         branch, arm = self.track
@@ -171,7 +170,3 @@ class Sitting:
         self.log.append(record)
         self.tree.add(record)
         self.changed = True
-
-
-def _was_down(step: Step) -> bool:
-    return step.result.is_down if isinstance(step, CallStep) else step.grade.outcome is Outcome.DOWN

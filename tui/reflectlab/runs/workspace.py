@@ -11,7 +11,7 @@ from reflectlab.core.steps import MAIN_BRANCH, Arm
 from reflectlab.runs.cast import Cast
 from reflectlab.runs.history import Entry, PastRun, find_run, read_run, recordings
 from reflectlab.runs.log import RunLog, Warn
-from reflectlab.runs.records import Plan
+from reflectlab.runs.records import Header, Plan
 from reflectlab.runs.setup import Setup
 from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.tree import RunTree, Track
@@ -85,7 +85,8 @@ class Workspace:
 
     def open_past(self, entry: Entry) -> None:
         self.past, self.chose_past = read_run(entry), True
-        self.tasks, self.place, self.sample = self.past.tasks, 0, 0
+        self.tasks, self.place = self.past.tasks, 0
+        self.sample = min((step.address.sample for step in self.past.steps), default=0)
         ran = self.past.arms or [self.arm]
         if self.arm not in ran or self.arm is Arm.NONE:
             self.arm = ran[min(1, len(ran) - 1)]
@@ -130,20 +131,27 @@ class Workspace:
     def _afresh(self, warn: Warn) -> Sitting:
         plan = msgspec.structs.replace(self.plan, arms=(self.arm,))
         setup = replace(self.live, plan=plan) if self.live else Setup.without_model(plan)
-        log = RunLog.new(lambda: sitting.setup.header(sitting.task.id), [self.task], warn)
+        log = RunLog.new(
+            lambda: _by_hand(sitting.setup.header(""), sitting.task), [self.task], warn
+        )
         sitting = Sitting(self.task, setup.with_checker(self.settings), self.cast, RunTree(), log)
         return sitting
 
     def _replay(self, past: PastRun, warn: Warn) -> Sitting:
         task, header = self.task, past.header
-        if past.is_own and len(past.tasks) == 1 and header.plan.repeat == 1:
+        if past.is_own and header.by_hand:
             # It may have grown since it was read.
             self.past = past = read_run(Entry(past.path, header))
             log = RunLog.reopen(past.path, warn)
         else:
             # An experiment, a recording and someone else's file stay as they are.
-            copy = msgspec.structs.replace(header, title=task.id)
+            copy = _by_hand(header, task)
             log = RunLog.new(lambda: copy, [task], warn, past.records_of(task.id, self.sample))
         tree = RunTree(past.records_of(task.id, self.sample))
         setup = Setup.replay(header).with_checker(self.settings)
         return Sitting(task, setup, self.cast, tree, log, self.sample)
+
+
+def _by_hand(header: Header, task: Task) -> Header:
+    plan = msgspec.structs.replace(header.plan, repeat=1)
+    return msgspec.structs.replace(header, title=task.id, plan=plan, by_hand=True)

@@ -8,8 +8,9 @@ from reflectlab.app.screens.stage import Stage
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.steps import Arm
 from reflectlab.core.text import count, harmless
-from reflectlab.runs.history import Entry
+from reflectlab.runs.history import Entry, own_runs, recordings
 from reflectlab.tasks.task import Task
 
 _ROUNDS = (1, 2, 3, 5)
@@ -34,6 +35,14 @@ class BenchScreen(Stage):
     def open_task(self, task: Task, among: list[Task] | None = None) -> None:
         self.workspace.open_task(task, among)
         self.action_start_over()
+
+    def open_result(self, entry: Entry, task: Task, sample: int, arm: Arm) -> None:
+        workspace = self.workspace
+        workspace.open_past(entry)
+        workspace.sample, workspace.arm = sample, arm
+        self.open_task(task)
+        self.sitting.open_track(self.sitting.track)
+        self.launch(0)
 
     def action_move(self, by: int) -> None:
         self.workspace.place = (self.workspace.place + by) % len(self.workspace.tasks)
@@ -67,7 +76,9 @@ class BenchScreen(Stage):
     def action_history(self) -> None:
         from reflectlab.app.screens.pickers import RunPicker
 
-        self.app.push_screen(RunPicker(self.workspace), self._open_past)
+        back = [RunPicker.LIVE] if self.workspace.live and self.workspace.past else []
+        entries: list[Entry | str] = [*back, *own_runs(), *recordings()]
+        self.app.push_screen(RunPicker(entries, "Reopen a run"), self._open_past)
 
     def _open_past(self, entry: Entry | str | None) -> None:
         if entry is None:

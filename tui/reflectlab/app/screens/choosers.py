@@ -1,4 +1,4 @@
-"""Two small choices: what a fork changes, and who fills a role."""
+"""Small dialogs: a choice from a short list, and what a fork changes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Generic, TypeVar
@@ -14,13 +14,12 @@ from textual.widgets import Input, Label, Static
 from reflectlab.app.widgets.inputs import LineInput, problem
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
-from reflectlab.core.settings import MODEL_ROLES, check_option
-from reflectlab.core.steps import Origin, Request, Role
+from reflectlab.core.settings import check_option
+from reflectlab.core.steps import Request
 from reflectlab.core.text import one_line
 from reflectlab.runs.records import Twist
 
 Choice = TypeVar("Choice")
-STAND_INS = {Origin.MODEL: "the model", Origin.PERSON: "you", Origin.FIXED: "a fixed reply"}
 
 
 class Chooser(ModalScreen[Choice | None], Generic[Choice]):
@@ -72,22 +71,18 @@ class ForkScreen(Chooser[Twist]):
             self.dismiss(Twist(model=self.rows.current, temperature=temperature))
 
 
-class SwapScreen(Chooser[tuple[Role, Origin]]):
-    def __init__(self, now: Mapping[Role, Origin]) -> None:
+class ListChooser(Chooser[Choice]):
+    def __init__(self, title: str, labels: Mapping[Choice, str]) -> None:
         super().__init__()
-        self._now = now
-        self.rows = RowList(self._describe)
-
-    def _describe(self, choice: tuple[Role, Origin]) -> Content:
-        role, origin = choice
-        return Content(f"{'●' if self._now[role] is origin else '○'} {role} is {STAND_INS[origin]}")
+        self._title, self._choices = title, list(labels)
+        self.rows = RowList[Choice](lambda choice: Content(labels[choice]))
 
     def compose(self) -> ComposeResult:
-        with self.dialog("Swap a role", "↑↓ choose · enter swap · esc cancel"):
+        with self.dialog(self._title, "↑↓ move · enter choose · esc cancel"):
             yield self.rows
 
     def on_mount(self) -> None:
-        self.rows.show([(role, origin) for role in MODEL_ROLES for origin in STAND_INS])
+        self.rows.show(self._choices)
 
     def on_row_list_selected(self) -> None:
         if self.is_active:

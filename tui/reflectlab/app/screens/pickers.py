@@ -15,7 +15,7 @@ from reflectlab.app.widgets.inputs import LineInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import count, harmless, one_line
-from reflectlab.runs.history import Entry, own_runs, recordings
+from reflectlab.runs.history import Entry
 from reflectlab.runs.workspace import Workspace
 from reflectlab.tasks.search import TaskIndex
 from reflectlab.tasks.store import TaskStore
@@ -27,7 +27,6 @@ Choice = TypeVar("Choice")
 
 class Picker(ModalScreen[Choice | None], Generic[Item, Choice]):
     CSS_PATH = "pickers.tcss"
-    HEADING = ""
     BINDINGS = [
         Binding("escape", "dismiss", "Close"),
         Binding("up", "rows('move(-1)')", show=False),
@@ -36,8 +35,9 @@ class Picker(ModalScreen[Choice | None], Generic[Item, Choice]):
         Binding("pagedown", "rows('page(1)')", show=False),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, heading: str) -> None:
         super().__init__()
+        self._heading = heading
         self.rows = RowList(self.describe, empty="Nothing matches. Try fewer words.")
         self.rows.can_focus = False
 
@@ -55,7 +55,7 @@ class Picker(ModalScreen[Choice | None], Generic[Item, Choice]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog picker") as dialog:
-            dialog.border_title = self.HEADING
+            dialog.border_title = self._heading
             dialog.border_subtitle = "↑↓ choose · enter open · esc close"
             yield LineInput(placeholder="Type to search")
             yield self.rows
@@ -83,10 +83,8 @@ class Picker(ModalScreen[Choice | None], Generic[Item, Choice]):
 class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
     """Gives a task, and the list that it came from."""
 
-    HEADING = "Open a task"
-
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__("Open a task")
         self._workspace = workspace
         self._lists: list[list[Task]] = []
         self._mine: set[Task] = set()
@@ -124,13 +122,11 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
 class RunPicker(Picker[Entry | str, Entry | str]):
     """Gives a past run, or LIVE."""
 
-    HEADING = "Replay a run"
     LIVE = "Back to the live model"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        back = [self.LIVE] if workspace.live and workspace.past else []
-        self._entries: list[Entry | str] = [*back, *recordings(), *own_runs()]
+    def __init__(self, entries: Sequence[Entry | str], heading: str) -> None:
+        super().__init__(heading)
+        self._entries = entries
 
     def on_mount(self) -> None:
         self.rows.show(self._entries)
@@ -157,7 +153,7 @@ class RunPicker(Picker[Entry | str, Entry | str]):
         if isinstance(item, str):
             return "Leave the replay, and keep the task."
         tasks = count(item.header.task_count, "task")
-        return f"Run {item.header.id}, of {tasks}. Replaying it contacts no server."
+        return f"Run {item.header.id}, of {tasks}."
 
     def choice(self, item: Entry | str) -> Entry | str:
         return item

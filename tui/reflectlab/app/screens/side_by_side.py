@@ -19,8 +19,8 @@ from reflectlab.app.widgets.pane import Pane
 from reflectlab.app.widgets.reply_pane import ReplyPane
 from reflectlab.app.widgets.run_view import LiveView
 from reflectlab.core.errors import UserError
-from reflectlab.core.events import Event, StepEnded
-from reflectlab.core.steps import Arm, ArmResult, CallStep, Role
+from reflectlab.core.events import Event, place_of
+from reflectlab.core.steps import Arm, CallStep, Role
 from reflectlab.core.text import one_line
 from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.tree import RunTree, Track
@@ -114,10 +114,8 @@ class BothArmsScreen(Screen[UserError | None]):
             column.transcript.reset("")
 
     def take(self, event: Event) -> None:
-        source = event.step if isinstance(event, StepEnded) else event
-        arm = source.arm if isinstance(source, ArmResult) else source.address.arm
         for column in self.columns:
-            if arm in (Arm.NONE, column.state.arm):
+            if place_of(event).arm in (Arm.NONE, column.state.arm):
                 column.take(event)
 
     def held(self) -> None:

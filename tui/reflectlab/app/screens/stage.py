@@ -32,7 +32,7 @@ from reflectlab.runs.workspace import Workspace
 
 class Stage(Screen[None]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(classes="four-panes")
         self.workspace = workspace
         self.sitting = workspace.sit_down(self.warn)
         self.conductor = Conductor(self, self)

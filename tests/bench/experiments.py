@@ -1,0 +1,109 @@
+"""Whole experiments against the load server, and against Inspect in the same run.
+
+python tests/bench/experiments.py PATH_TO_INSPECT
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from rig import HERE, URL, Terminal, load_server, now, own_home, print_table
+
+OURS = [sys.executable, "-m", "reflectlab"]
+RUN = [*OURS, "run", "--base-url", URL, "--arms", "critic"]
+
+
+def cost(command, env):
+    """Seconds on the clock, seconds of CPU, and peak megabytes."""
+    began, home = now(), env["REFLECTLAB_HOME"]
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, env=env, cwd=home, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return now() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def task_file(env, number):
+    path = Path(env["REFLECTLAB_HOME"]) / f"{number}.jsonl"
+    check = {"kind": "number", "expected": 1}
+    rows = (json.dumps({"prompt": f"Question {n}?", "check": check}) for n in range(number))
+    path.write_text("\n".join(rows), encoding="utf-8")
+    return str(path)
+
+
+def against_inspect(inspect):
+    with load_server(1600), own_home() as env:
+        shutil.copy(HERE / "inspect_task.py", env["REFLECTLAB_HOME"])
+        _, cpu, memory = cost([*RUN, "calendar"], env)
+        theirs = [inspect, "eval", "inspect_task.py", "--model", "openai-api/mock/mock"]
+        theirs += ["--display", "plain", "-M", "stream=true"]
+        _, their_cpu, their_memory = cost(
+            theirs, env | {"MOCK_API_KEY": "none", "MOCK_BASE_URL": URL}
+        )
+        yield "CPU, of Inspect's", cpu / their_cpu, 0.25, f"{cpu:.1f} s / {their_cpu:.1f} s"
+        yield (
+            "memory, of Inspect's",
+            memory / their_memory,
+            0.5,
+            f"{memory:.0f} / {their_memory:.0f} MB",
+        )
+        *_, tenfold = cost([*RUN, task_file(env, 600)], env)
+        yield "memory at 600 tasks, of 60", tenfold / memory, 1.25, f"{tenfold:.0f} MB"
+
+
+def in_flight():
+    tokens, rate = 800, 100
+    ideal = 3 * tokens / rate
+    with load_server(tokens, rate), own_home() as env:
+        file = task_file(env, 64)
+        seconds, cpu, _ = cost([*RUN, file, "--concurrency", "64"], env)
+        yield (
+            "64 in flight, of ideal",
+            seconds / ideal,
+            1.25,
+            f"{seconds:.1f} s, {cpu:.1f} s of CPU",
+        )
+        with Terminal([*OURS, "--base-url", URL], env) as terminal:
+            terminal.watch(60, "Author")
+            terminal.watch(2)
+            terminal.time_key("3", "Tasks: all")
+            terminal.time_key("n", "In flight")
+            for keys in ("\x15", file, "\t\t\t", " ", "\t" * 6, "64"):
+                terminal.press(keys)
+                terminal.watch(0.3)
+            terminal.time_key("\r", "tokens out")
+            began = now()
+            waits = [terminal.time_key("z", drawn) for drawn in ("─" * 140, "Tasks: all") * 15]
+            ended = terminal.watch(120, "has finished")
+            yield "the same in the app, of ideal", (ended - began) / ideal, 1.25, ""
+            yield "slowest of 30 keys meanwhile, s", max(waits), 0.1, ""
+
+
+def screens():
+    with load_server(50), own_home() as env:
+        file = task_file(env, 10_000)
+        cost([*OURS, "tasks", "import", file], env)
+        cost([*RUN, "calendar", "--limit", "1"], env)
+        (log,) = (Path(env["REFLECTLAB_HOME"]) / "runs").iterdir()
+        for number in range(1000):
+            shutil.copy(log, log.with_name(f"20200101-{number:06}-0000.jsonl"))
+        cost([*RUN, file], env)
+        with Terminal([*OURS, "--base-url", URL], env) as terminal:
+            terminal.watch(60, "Author")
+            terminal.watch(2)
+            for name, key, drawn, back in (
+                ("task picker", "t", "mine", "\x1b"),
+                ("past runs", "h", "calendar", "\x1b"),
+                ("Tasks", "2", "my-1", "\x1bOQ"),
+                ("Experiments", "3", "Tasks: all", "1"),
+            ):
+                yield f"{name} at 10,000 tasks, s", terminal.time_key(key, drawn), 0.3, ""
+                terminal.watch(1)
+                terminal.press(back)
+
+
+if __name__ == "__main__":
+    sys.exit(max(map(print_table, (against_inspect(sys.argv[1]), in_flight(), screens()))))

@@ -1,0 +1,61 @@
+"""The experiment that the app is running, which goes on whichever screen is in front."""
+
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App
+from textual.worker import Worker
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.events import Emit, Event, Progress, Waiting
+from reflectlab.core.text import harmless
+from reflectlab.runs.history import Entry
+
+if TYPE_CHECKING:
+    from reflectlab.runs.experiment import Experiment
+
+
+class Lab:
+    def __init__(self, app: App[Any]) -> None:
+        self._app = app
+        self._worker: Worker[None] | None = None
+        self.experiment: Experiment | None = None
+        self.watchers: list[Emit] = []
+        self.message = ""
+        self.waiting = ""
+        self.last_shown: Entry | None = None
+        self.grid_place = 0, 1, "all"
+        """The cursor's row and column, and the filter, for when the screen is opened again."""
+
+    @property
+    def running(self) -> bool:
+        return self._worker is not None and not self._worker.is_finished
+
+    def start(self, experiment: "Experiment", concurrency: int | None = None) -> None:
+        self.experiment, self.message = experiment, ""
+        experiment.keeps_events = True
+        self._worker = self._app.run_worker(self._run(experiment, concurrency))
+
+    async def _run(self, experiment: "Experiment", concurrency: int | None) -> None:
+        try:
+            await experiment.run(self._take, self._tell, concurrency)
+        except UserError as error:
+            self.message = str(error)
+        else:
+            ended_early = f"The server stayed down. {experiment.outage.cause} Then r resumes."
+            self.message = ended_early if experiment.outage.lasts else ""
+        ending = self.message or f"The experiment has finished: {experiment.standing}."
+        self._app.notify(harmless(ending), markup=False)
+
+    def _tell(self, message: str) -> None:
+        self.message = message
+
+    def _take(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            self.waiting = event.update.reason if isinstance(event.update, Waiting) else ""
+        for watch in self.watchers:
+            watch(event)
+
+    def stop(self) -> None:
+        if self._worker and self.running:
+            self._worker.cancel()
+            self.message = ""

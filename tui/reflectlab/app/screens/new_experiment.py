@@ -1,0 +1,100 @@
+"""Choosing what an experiment runs."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widgets import Checkbox, Input, Label, Static
+
+from reflectlab.app.screens.choosers import Chooser
+from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, problem
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.limits import MOST
+from reflectlab.core.steps import Arm
+from reflectlab.runs.records import Plan
+from reflectlab.tasks.lookup import find_tasks
+from reflectlab.tasks.task import Task
+
+_NUMBERS = {
+    "limit": ("First tasks", "all"),
+    "seed": ("Seed", "the shipped set"),
+    "rounds": ("Rounds", "1"),
+    "repeat": ("Repeats", "1"),
+    "concurrency": ("In flight", "what suits the server"),
+}
+
+
+@dataclass(frozen=True)
+class Order:
+    title: str
+    tasks: list[Task]
+    plan: Plan
+    concurrency: int | None
+
+
+class NewExperimentScreen(Chooser[Order]):
+    BINDINGS = [Binding("ctrl+s", "start", "Start"), *FIELD_KEYS]
+
+    def __init__(self, plan: Plan, lang: Lang | None) -> None:
+        super().__init__()
+        self._plan = plan
+        self.what = LineInput("calendar", placeholder="calendar, mine, a task's id or a file")
+        languages: list[tuple[str, Lang | str]] = [("as written", "")]
+        self.lang = Choice(
+            languages + [(it, code) for code, it in LANGUAGES.items()], lang or "", id="lang"
+        )
+        self.arms = {arm: Checkbox(arm, arm in plan.arms, compact=True) for arm in list(Arm)[1:]}
+        self.numbers = {name: LineInput(placeholder=it[1]) for name, it in _NUMBERS.items()}
+
+    def compose(self) -> ComposeResult:
+        with self.dialog(
+            "New experiment", "tab next · space tick · enter start · esc cancel"
+        ).add_class("form"):
+            yield Horizontal(Label("Tasks"), self.what)
+            yield Horizontal(Label("Language"), self.lang)
+            yield Horizontal(Label("Arms"), *self.arms.values())
+            for name, field in self.numbers.items():
+                yield Horizontal(Label(_NUMBERS[name][0]), field)
+            yield Static(id="problem")
+
+    def _number(self, name: str) -> int | None:
+        typed, least, most = (
+            self.numbers[name].value.strip(),
+            int(name != "seed"),
+            MOST.get(name, 10**12),
+        )
+        if typed and not (typed.isdecimal() and len(typed) < 14 and least <= int(typed) <= most):
+            self.numbers[name].focus()
+            raise UserError(f"{_NUMBERS[name][0]} must be a whole number from {least} to {most:,}.")
+        return int(typed) if typed else None
+
+    @on(Input.Submitted)
+    @work(exclusive=True)
+    async def action_start(self) -> None:
+        try:
+            order = await self._order()
+        except UserError as error:
+            self.query_one("#problem", Static).update(problem(str(error)))
+        else:
+            if self.is_active:
+                self.dismiss(order)
+
+    async def _order(self) -> Order:
+        limit, seed, rounds, repeat, concurrency = map(self._number, _NUMBERS)
+        title = self.what.value.strip().strip("\"'") or "calendar"
+        # A path may have spaces in it, and otherwise spaces part the names.
+        what = title.split()
+        with suppress(OSError, RuntimeError):
+            what = [str(path)] if (path := Path(title).expanduser()).exists() else what
+        lang = next((code for code in LANGUAGES if code == self.lang.chosen), None)
+        tasks = await asyncio.to_thread(find_tasks, what, lang=lang, seed=seed)
+        arms = (Arm.NONE, *(arm for arm, box in self.arms.items() if box.value))
+        plan = replace(self._plan, arms=arms, rounds=rounds or 1, repeat=repeat or 1)
+        return Order(title, tasks[:limit], plan, concurrency)

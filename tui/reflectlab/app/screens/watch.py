@@ -1,0 +1,51 @@
+"""One cell of a running experiment, in the four panes."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from reflectlab.app.lab import Lab
+from reflectlab.app.run_state import RunState
+from reflectlab.app.widgets.run_view import RunView
+from reflectlab.app.widgets.step_strip import StepStrip
+from reflectlab.core.events import Event, Progress, place_of
+from reflectlab.core.steps import Arm
+from reflectlab.core.text import one_line
+from reflectlab.runs.experiment import Experiment, Job
+
+
+class WatchScreen(Screen[None]):
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (96, "wide")]
+    BINDINGS = [Binding("escape", "dismiss", "Back", tooltip="Go back. The experiment goes on.")]
+
+    def __init__(self, lab: Lab, experiment: Experiment, job: Job, arm: Arm) -> None:
+        super().__init__(classes="four-panes")
+        self._lab, self._experiment, self._job = lab, experiment, (job[0].id, job[1])
+        plan = experiment.header.plan
+        self.view = RunView(RunState(job[0], arm, plan.rounds, plan.own_checker))
+        self.strip = StepStrip()
+
+    def compose(self) -> ComposeResult:
+        state = self.view.state
+        title = f"{state.task.id} · arm {state.arm} · {state.task.prompt}"
+        yield from (Static(Content(one_line(title, 400)), classes="bar"), self.strip)
+        yield from (self.view, Footer())
+
+    def on_mount(self) -> None:
+        self.view.reset(self.view.state, "This task is waiting for its turn.")
+        self.strip.draw(self.view.state, None)
+        for event in self._experiment.active.get(self._job, ()):
+            self._take(event)
+        self._lab.watchers.append(self._take)
+
+    def on_unmount(self) -> None:
+        self._lab.watchers.remove(self._take)
+
+    def _take(self, event: Event) -> None:
+        place, state = place_of(event), self.view.state
+        if (place.task, place.sample) == self._job and place.arm in (Arm.NONE, state.arm):
+            self.view.take(event)
+            if not isinstance(event, Progress):
+                self.strip.draw(state, None)

@@ -1,0 +1,60 @@
+"""The experiment on the screen, whether it is running or was read from its log."""
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass
+
+from reflectlab.core.steps import Arm, ArmResult
+from reflectlab.runs.experiment import Cell, Experiment, Job, is_unsettled
+from reflectlab.runs.history import Entry, read_run
+from reflectlab.runs.records import Header
+from reflectlab.runs.report.report import Report
+from reflectlab.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class ShownRun:
+    entry: Entry
+    tasks: Sequence[Task]
+    results: Mapping[Cell, ArmResult]
+    experiment: Experiment | None = None
+
+    @classmethod
+    def live(cls, experiment: Experiment) -> "ShownRun":
+        entry = Entry(experiment.log.path, experiment.header)
+        return cls(entry, experiment.tasks, experiment.results, experiment)
+
+    @classmethod
+    def past(cls, entry: Entry) -> "ShownRun":
+        run = read_run(entry, steps=False)
+        return cls(Entry(entry.path, run.header, entry.shipped), run.tasks, run.results)
+
+    @property
+    def header(self) -> Header:
+        return self.experiment.header if self.experiment else self.entry.header
+
+    @property
+    def arms(self) -> list[Arm]:
+        return list(dict.fromkeys((Arm.NONE, *self.header.plan.arms)))
+
+    @property
+    def active(self) -> Container[tuple[str, int]]:
+        return self.experiment.active if self.experiment else ()
+
+    @property
+    def total(self) -> int:
+        return len(self.tasks) * len(self.arms) * self.header.plan.repeat
+
+    @property
+    def done(self) -> int:
+        """Results that were down are still to be done."""
+        return sum(not is_unsettled(result) for result in self.results.values())
+
+    def report(self) -> Report:
+        return Report(self.header, self.tasks, self.results.values())
+
+    def jobs(self, wanted: Callable[[ArmResult], bool] | None) -> list[Job]:
+        jobs = [(task, it) for task in self.tasks for it in range(self.header.plan.repeat)]
+        if wanted is None:
+            return jobs
+        found = {(it.task, it.sample) for it in self.results.values() if wanted(it)}
+        return [job for job in jobs if (job[0].id, job[1]) in found]
