@@ -40,9 +40,8 @@ class ImportScreen(ModalScreen[Imported | None]):
     AUTO_FOCUS = "#path"
     BINDINGS = [
         Binding("ctrl+s", "import", "Import", tooltip="Add the file's new tasks to yours"),
-        Binding(
-            "tab", "complete", "Complete", priority=True, tooltip="Complete the path, or go on"
-        ),
+        # With priority, it would overtake the letters that it is meant to complete.
+        Binding("tab", "complete", "Complete", tooltip="Complete the path, or go on"),
         Binding("up", "move(-1)", "Previous file", show=False, tooltip="Go up the list of files"),
         Binding("down", "move(1)", "Next file", show=False, tooltip="Go down the list of files"),
         Binding("escape", "close", "Close", tooltip="Go back, importing nothing"),
