@@ -5,6 +5,7 @@ import json
 import msgspec
 
 from reflectlab.checks.spec import Check
+from reflectlab.tasks.files import read_file
 from reflectlab.tasks.task import Task
 
 TASK = Task(id="product", prompt="What is 17 times 23?", lang="en", check=Check("number", 391))
@@ -18,3 +19,7 @@ def task_file(folder, *rows):
     lines = [json.dumps(msgspec.to_builtins(row)) for row in rows or [TASK]]
     path.write_text("\n".join(lines), encoding="utf-8")
     return str(path)
+
+
+def read_tasks(path, **options):
+    return read_file(path, **options).tasks

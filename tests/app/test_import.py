@@ -1,8 +1,8 @@
 import pytest
 
 from reflectlab.app.screens.tasks import TasksScreen
-from reflectlab.tasks.files import read_tasks
 from reflectlab.tasks.store import TaskStore
+from tests.samples import read_tasks
 from tests.tasks.screen_host import NASTY, SAFE, hosting, saved_task
 
 

@@ -57,7 +57,7 @@ def comparisons():
             yield f"{name}, s", *timed(terminal, *action)
         terminal.time_key("v", "original")
         yield "compare, s", *timed(terminal, "c", "Shared by both", (ESCAPE, "marked"))
-        yield "open a branch, s", terminal.time_key("\x1b[A\r", "UNCHANGED"), 0.05, ""
+        yield "open a branch, s", terminal.time_key("\x1b[A\r", "branch #29"), 0.05, ""
 
 
 if __name__ == "__main__":

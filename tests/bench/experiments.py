@@ -97,7 +97,7 @@ def screens():
             for name, key, drawn, back in (
                 ("task picker", "t", "mine", "\x1b"),
                 ("past runs", "h", "calendar", "\x1b"),
-                ("Tasks", "2", "my-1", "\x1bOQ"),
+                ("Tasks", "2", "Question 1", "\x1bOQ"),
                 ("Experiments", "3", "Tasks: all", "1"),
             ):
                 yield f"{name} at 10,000 tasks, s", terminal.time_key(key, drawn), 0.3, ""

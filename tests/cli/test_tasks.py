@@ -3,8 +3,8 @@ import json
 import pytest
 
 from reflectlab.cli.main import main
-from reflectlab.tasks.files import read_tasks
 from reflectlab.tasks.store import TaskStore
+from tests.samples import read_tasks
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from reflectlab.checks.spec import Check
 from reflectlab.core.errors import UserError
 from reflectlab.tasks import files
-from reflectlab.tasks.files import read_tasks
+from tests.samples import read_tasks
 
 CHECK = {"kind": "number", "expected": 51}
 

@@ -13,6 +13,7 @@ from textual import work
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.content import Content
+from textual.driver import Driver
 from textual.reactive import var
 from textual.screen import Screen
 from textual.theme import Theme
@@ -71,6 +72,14 @@ class ReflectApp(App[None]):
         self.theme = theme if theme and theme in self.available_themes else themes.DARK.name
         self._saved_theme = self.theme
         self.status = describe_source(workspace)
+
+    def get_driver_class(self) -> type[Driver]:
+        usual = super().get_driver_class()
+        if usual.__name__ != "LinuxDriver":
+            return usual
+        from reflectlab.app.posix_driver import PromptEscapeDriver
+
+        return PromptEscapeDriver
 
     async def on_mount(self) -> None:
         await self.push_screen(self.bench)

@@ -8,10 +8,13 @@ from reflectlab.cli import exits
 from reflectlab.cli.options import add_strict_option
 from reflectlab.cli.output import print_json, say
 from reflectlab.core.errors import UserError
+from reflectlab.core.languages import LANGUAGES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="tasks that each have a reply")
+    parser.add_argument("--lang", choices=LANGUAGES, type=str.lower, help="of rows that name none")
+    parser.add_argument("--kind", type=str.lower, help="the check of rows that name none")
     add_strict_option(parser)
     parser.set_defaults(handler=grade)
 
@@ -20,9 +23,12 @@ def grade(args: argparse.Namespace) -> int:
     from reflectlab.core.outcomes import Outcome
     from reflectlab.models.fixed import given_result
     from reflectlab.patterns.roles import KeyChecker, unfit_grade
-    from reflectlab.tasks.files import read_tasks
+    from reflectlab.tasks.files import read_file
 
-    tasks = read_tasks(args.file, need_prompt=False)
+    file = read_file(args.file, need_prompt=False, lang=args.lang, kind=args.kind)
+    tasks = file.tasks
+    for note in file.notes:
+        say(note)
     if not tasks:
         raise UserError(f"{args.file} holds no rows. Give it one JSON object a line.")
     if lacking := next((task for task in tasks if task.reply is None), None):

@@ -51,7 +51,7 @@ def _new(args: argparse.Namespace) -> Experiment:
     if not args.what:
         raise UserError("Name what to run, such as calendar or a task file, or give --resume last.")
     settings = read_settings(args)
-    tasks = find_tasks(args.what, lang=args.lang, seed=args.seed)[: args.limit]
+    tasks = find_tasks(args.what, lang=args.lang, seed=args.seed, tell=say)[: args.limit]
     plan = replace(read_plan(args), repeat=args.repeat or 1)
     plan = replace(plan, arms=tuple(map(Arm, args.arms or plan.arms)))
     setup = Setup.live(_with_a_server(settings), plan)

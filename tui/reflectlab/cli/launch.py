@@ -1,6 +1,7 @@
 """`reflectlab [TASK]`: opening the app."""
 
 import argparse
+import os
 import sys
 
 from reflectlab.cli import exits
@@ -27,6 +28,8 @@ def launch(args: argparse.Namespace) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal. In a script, use: reflectlab run WHAT")
 
+    # Textual would wait 100 ms after esc, in case it begins a longer key.
+    os.environ.setdefault("ESCDELAY", "20")
     from reflectlab.app.app import ReflectApp
 
     app = ReflectApp(workspace, load_config().theme)

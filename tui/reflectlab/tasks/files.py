@@ -47,10 +47,6 @@ class TaskFile(Struct, frozen=True):
     notes: list[str]
 
 
-def read_tasks(path: Path, *, need_prompt: bool = True, lang: Lang | None = None) -> list[Task]:
-    return read_file(path, need_prompt=need_prompt, lang=lang).tasks
-
-
 def read_file(
     path: Path, *, need_prompt: bool = True, lang: Lang | None = None, kind: str | None = None
 ) -> TaskFile:

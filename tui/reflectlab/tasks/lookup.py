@@ -1,7 +1,7 @@
 """Turning the names on a command line into tasks."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -10,26 +10,32 @@ from msgspec.structs import replace
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.text import one_line
-from reflectlab.tasks.files import read_tasks
+from reflectlab.tasks.files import read_file
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.suites import SUITES, load_suite
 from reflectlab.tasks.task import Task, make_check, unused_id
 
 MINE = "mine"
+Tell = Callable[[str], None]
+"""Hears how anything in a file that could be read two ways was read."""
 
 
 def find_tasks(
-    what: Sequence[str], *, lang: Lang | None = None, seed: int | None = None
+    what: Sequence[str],
+    *,
+    lang: Lang | None = None,
+    seed: int | None = None,
+    tell: Tell = lambda note: None,
 ) -> list[Task]:
     """The tasks of each suite, `mine`, task id or file named, in order and with unique ids."""
     suites = {name: load_suite(name, lang or "en", seed) for name in SUITES}
-    named = [task for name in what for task in _find(name, suites, lang)]
+    named = [task for name in what for task in _find(name, suites, lang, tell)]
     if not named:
         raise UserError(_nothing_found(what, lang))
     return _told_apart(list(dict.fromkeys(named)))
 
 
-def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None) -> list[Task]:
+def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None, tell: Tell) -> list[Task]:
     # The store comes last, so that damage to it stands in the way of nothing else.
     shipped = {task.id: [task] for suite in suites.values() for task in suite} | suites
     if name in shipped:
@@ -38,7 +44,10 @@ def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None) -> list[T
         return [_gradable(task) for task in _in_language(TaskStore().all(), lang)]
     # Path.exists raises on a name that is too long to be a file.
     if os.path.exists(name):  # noqa: PTH110
-        return _in_language(read_tasks(Path(name), lang=lang), lang)
+        file = read_file(Path(name), lang=lang)
+        for note in file.notes:
+            tell(f"{name}: {note}")
+        return _in_language(file.tasks, lang)
     return [_own_task(name, shipped)]
 
 

@@ -17,6 +17,9 @@ _MOST_WORDS_FOR_INDEL = 20_000
 def word_difference(
     left: str, right: str, styles: tuple[str, str]
 ) -> tuple[list[Line], list[Line]]:
+    if left == right:
+        lines = _lines([(left, "")])
+        return lines, lines
     words = _WORD.findall(left), _WORD.findall(right)
     method = Indel if max(map(len, words)) <= _MOST_WORDS_FOR_INDEL else Levenshtein
     bare = [list(map(str.lstrip, side)) for side in words]

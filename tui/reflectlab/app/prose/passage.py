@@ -1,9 +1,10 @@
 """One reply, written onto the end of a document as it streams."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import groupby
 
 import msgspec
+from textual.cache import LRUCache
 
 from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.document import Document
@@ -15,6 +16,9 @@ from reflectlab.core.thinking import Piece
 _LONGEST_LINE = 4000
 _THINKING_BAR = ("┆ ", MUTED)
 _CURSOR = ("▌", "$text-primary", OURS)
+# Going back and forth through a run shows the same replies again and again.
+_FINISHED: LRUCache[Hashable, list[Line]] = LRUCache(16)
+_LONGEST_KEPT = 100_000
 
 
 class Passage:
@@ -56,12 +60,26 @@ class Passage:
             self._document.replace_from(self._settled, [line])
 
     def finish(self, pieces: Iterable[Piece] = ()) -> None:
+        pieces = list(pieces)
+        if not self._written and (known := _FINISHED.get(self._key(pieces))) is not None:
+            self._written = pieces
+            self._document.replace_from(self._first_line, known)
+            self._settled = len(self._document.lines)
+            return
         self.write(pieces)
         self._settle_tail()
         lines = self._document.lines
         while self._settled > self._first_line and _is_blank(lines[self._settled - 1]):
             self._settled -= 1
         self._document.replace_from(self._settled, [])
+        if sum(len(piece.text) for piece in self._written) <= _LONGEST_KEPT:
+            _FINISHED[self._key(self._written)] = lines[self._first_line :]
+
+    def _key(self, pieces: list[Piece]) -> Hashable:
+        stretches = groupby(pieces, lambda piece: (piece.thinking, piece.rethink))
+        return self._first_styler, *(
+            (kind, "".join(it.text for it in same)) for kind, same in stretches
+        )
 
     def highlight(self, span: tuple[int, int], style: str) -> int | None:
         """Restyle a span of the closed reply, and give the first line that it is on."""

@@ -1,20 +1,21 @@
-"""The bench's keys. Help and the palette are made from these."""
+"""The bench's keys. Help and the palette are made from these, and the key bar from the first."""
 
 from textual.binding import Binding, BindingType
 
 
-def _key(keys: str, action: str, name: str, meaning: str, show: bool = False) -> Binding:
-    return Binding(keys, action, name, show, tooltip=meaning)
+def _key(keys: str, action: str, name: str, meaning: str) -> Binding:
+    return Binding(keys, action, name, tooltip=meaning)
 
 
 BENCH_KEYS: list[BindingType] = [
-    _key("space", "step", "Step", "Run one step, or retry one that was down", show=True),
-    _key("r", "run", "Run", "Run to the end", show=True),
-    _key("escape", "stop", "Stop", "Stop at once, and close the stream", show=True),
-    _key("e", "by_hand('edit_reply')", "Edit", "Change the latest answer or review", show=True),
-    _key("t,slash", "pick_task", "Task", "Search for a task to open", show=True),
-    _key("n", "new_task", "New", "Write a task of your own", show=True),
-    _key("a", "next_arm", "Arm", "Next arm, keeping the first answer", show=True),
+    _key("space", "step", "Step", "Run one step, or retry one that was down"),
+    _key("r", "run", "Run", "Run to the end"),
+    _key("escape", "stop", "Stop", "Stop at once, and close the stream"),
+    _key("e", "by_hand('edit_reply')", "Edit", "Change the latest answer or review"),
+    _key("t,slash", "pick_task", "Task", "Search for a task to open"),
+    _key("n", "new_task", "New", "Write a task of your own"),
+    _key("a", "next_arm", "Arm", "Next arm, keeping the first answer"),
+    _key("m", "app.connect", "Model", "Choose the server and model for each role"),
     _key("i", "by_hand('inspect')", "Inspect", "See what any step sends, and copy it as curl"),
     _key("p", "by_hand('edit_prompt')", "Edit prompt", "Change the next prompt, and send it"),
     _key("f", "by_hand('fork')", "Fork", "Redo the latest step with another model or temperature"),
@@ -28,7 +29,6 @@ BENCH_KEYS: list[BindingType] = [
     _key("y", "guess(True)", "Guess right", "Guess that the answer is right"),
     _key("w", "guess(False)", "Guess wrong", "Guess that the answer is wrong"),
     _key("plus", "more_rounds", "Rounds", "Start over with more rounds: 1, 2, 3 or 5"),
-    _key("m", "app.connect", "Model", "Choose the server and model for each role"),
     _key("b", "app.built_in", "Built-in model", "Run a model on this computer"),
     _key("h", "history", "History", "Reopen a past run or a recording"),
     _key("right", "move(1)", "Next task", "Open the next task"),

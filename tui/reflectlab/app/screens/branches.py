@@ -5,11 +5,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from reflectlab.app.badges import MUTED
 from reflectlab.app.screens.side_by_side import CompareScreen
 from reflectlab.app.track_words import track_name, track_outcomes, track_tokens
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.runs.tree import RunTree, Track
 
@@ -37,7 +38,7 @@ class BranchesScreen(Screen[Track | None]):
     def compose(self) -> ComposeResult:
         yield Static("Branches · ◆ is marked · tokens are those that each added", classes="bar")
         yield self.rows
-        yield Footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         tracks = list(self._depths)

@@ -10,11 +10,12 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Input, Static
 
 from reflectlab.app.messages import RunTask, TasksChanged
 from reflectlab.app.screens.confirm import ConfirmScreen
 from reflectlab.app.widgets.inputs import FIELD_KEYS, hint, problem
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.task_form import TaskForm
 from reflectlab.app.widgets.task_trial import ReplyTrial
 from reflectlab.core.errors import UserError
@@ -63,7 +64,7 @@ class EditorScreen(Screen[Task | None]):
         yield self.form
         yield self._trial
         yield self._failure
-        yield Footer(compact=True)
+        yield KeyBar()
 
     @property
     def has_changes(self) -> bool:

@@ -10,11 +10,12 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from reflectlab.app.badges import DOUBTFUL, MUTED, outcome_badge
 from reflectlab.app.experiment_actions import ExperimentActions
 from reflectlab.app.shown_run import ShownRun
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.report_pane import ReportPane
 from reflectlab.app.widgets.result_grid import FILTERS, ResultGrid
 from reflectlab.app.widgets.row_list import RowList
@@ -68,7 +69,7 @@ class ExperimentsScreen(Screen[None]):
         with Horizontal(id="body"):
             yield Vertical(Static(id="arms"), self.grid, Static(id="cell"), id="grid")
             yield self.report
-        yield Footer(compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(_TICK_SECONDS, self.draw, pause=True)

@@ -8,11 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.line import Line, our_line
 from reflectlab.app.run_state import step_name
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.core.steps import Origin
 from reflectlab.core.text import harmless
@@ -43,7 +44,7 @@ class InspectorScreen(Screen[tuple[Wish, Exchange] | None]):
         self._show()
 
     def compose(self) -> ComposeResult:
-        yield from (self._bar, self.pane, Footer(compact=True))
+        yield from (self._bar, self.pane, KeyBar())
 
     def _show(self) -> None:
         names = (

@@ -18,6 +18,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
 from reflectlab.core.steps import Arm
+from reflectlab.core.text import harmless
 from reflectlab.runs.records import Plan
 from reflectlab.tasks.lookup import find_tasks
 from reflectlab.tasks.task import Task
@@ -86,6 +87,9 @@ class NewExperimentScreen(Chooser[Order]):
             if self.is_active:
                 self.dismiss(order)
 
+    def _note(self, note: str) -> None:
+        self.notify(harmless(note), timeout=10, markup=False)
+
     async def _order(self) -> Order:
         limit, seed, rounds, repeat, concurrency = map(self._number, _NUMBERS)
         title = self.what.value.strip().strip("\"'") or "calendar"
@@ -94,7 +98,7 @@ class NewExperimentScreen(Chooser[Order]):
         with suppress(OSError, RuntimeError):
             what = [str(path)] if (path := Path(title).expanduser()).exists() else what
         lang = next((code for code in LANGUAGES if code == self.lang.chosen), None)
-        tasks = await asyncio.to_thread(find_tasks, what, lang=lang, seed=seed)
+        tasks = await asyncio.to_thread(find_tasks, what, lang=lang, seed=seed, tell=self._note)
         arms = (Arm.NONE, *(arm for arm, box in self.arms.items() if box.value))
         plan = replace(self._plan, arms=arms, rounds=rounds or 1, repeat=repeat or 1)
         return Order(title, tasks[:limit], plan, concurrency)

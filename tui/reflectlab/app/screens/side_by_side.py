@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from reflectlab.app.badges import BAD, GOOD, MUTED
 from reflectlab.app.conductor import Conductor
@@ -15,6 +15,7 @@ from reflectlab.app.prose.difference import word_difference
 from reflectlab.app.prose.line import Line, our_line
 from reflectlab.app.run_state import RunState, step_name
 from reflectlab.app.track_words import track_name, track_outcomes, track_tokens
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.app.widgets.reply_pane import ReplyPane
 from reflectlab.app.widgets.run_view import LiveView
@@ -48,7 +49,7 @@ class CompareScreen(Screen[None]):
                 tokens = (f"\n{track_tokens(self._tree.calls(track))}", MUTED)
                 summary = Content.assemble(track_outcomes(self._tree, track), tokens)
                 yield Vertical(Static(summary, classes="summary"), pane)
-        yield Footer()
+        yield KeyBar()
 
 
 def _compared(tree: RunTree, *tracks: Track) -> tuple[list[Line], list[Line]]:
@@ -104,7 +105,7 @@ class BothArmsScreen(Screen[UserError | None]):
     def compose(self) -> ComposeResult:
         yield Static(Content(one_line(self._sitting.task.prompt)), classes="bar")
         yield Horizontal(*self.columns)
-        yield Footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._conductor.launch(self._sitting, math.inf, [Arm.CRITIC, Arm.TEST])

@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from reflectlab.app.badges import MUTED
 from reflectlab.app.conductor import Conductor
@@ -15,6 +14,7 @@ from reflectlab.app.messages import ModelWanted, ServerHeard
 from reflectlab.app.run_state import RunState
 from reflectlab.app.status import invitation
 from reflectlab.app.track_words import branch_number
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.question import Link, Question
 from reflectlab.app.widgets.run_view import RunView
 from reflectlab.app.widgets.step_strip import StepStrip
@@ -46,7 +46,7 @@ class Stage(Screen[None]):
         yield Question()
         yield Horizontal(self.strip, self._branch, self._arm, id="progress")
         yield self.view
-        yield Footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._present()

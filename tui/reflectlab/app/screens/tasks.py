@@ -6,10 +6,10 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from reflectlab.app.messages import RunTask, TasksChanged
 from reflectlab.app.screens.editor import EditorScreen
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.app.widgets.task_browser import TaskBrowser
 from reflectlab.app.widgets.task_notice import TaskNotice
@@ -52,7 +52,7 @@ class TasksScreen(Screen[None]):
         yield TopBar(active="tasks")
         yield self.browser
         yield self._notice
-        yield Footer(compact=True)
+        yield KeyBar()
 
     def on_screen_resume(self) -> None:
         self._reload()

@@ -4,10 +4,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from reflectlab.app.lab import Lab
 from reflectlab.app.run_state import RunState
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.run_view import RunView
 from reflectlab.app.widgets.step_strip import StepStrip
 from reflectlab.core.events import Event, Progress, place_of
@@ -31,7 +32,7 @@ class WatchScreen(Screen[None]):
         state = self.view.state
         title = f"{state.task.id} · arm {state.arm} · {state.task.prompt}"
         yield from (Static(Content(one_line(title, 400)), classes="bar"), self.strip)
-        yield from (self.view, Footer())
+        yield from (self.view, KeyBar())
 
     def on_mount(self) -> None:
         self.view.reset(self.view.state, "This task is waiting for its turn.")

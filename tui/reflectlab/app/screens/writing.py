@@ -11,11 +11,12 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static, TextArea
+from textual.widgets import Static, TextArea
 
 from reflectlab.app.prose.line import our_line
 from reflectlab.app.screens.confirm import ConfirmScreen
 from reflectlab.app.widgets.inputs import TextBox
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.checks.verdict import read_verdict
 from reflectlab.core.errors import UserError
@@ -55,7 +56,7 @@ class WritingScreen(Screen[str | None]):
             pane.following = False
             pane.document.replace_from(0, map(our_line, self._asked.split("\n")))
             yield pane
-        yield from (self.box, Footer())
+        yield from (self.box, KeyBar())
 
     def on_mount(self) -> None:
         self.box.move_cursor(self.box.document.end)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.style import Style
 from textual.cache import LRUCache
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
@@ -14,6 +14,10 @@ from reflectlab.app.badges import MUTED
 from reflectlab.app.prose.document import Document
 from reflectlab.app.prose.line import Line, our_line
 from reflectlab.app.prose.paint import SELECTED, paint_row
+
+
+def hint_line(hint: str) -> Line:
+    return our_line((hint, f"italic {MUTED}"))
 
 
 class Pane(ScrollView, can_focus=True):
@@ -27,8 +31,7 @@ class Pane(ScrollView, can_focus=True):
         border-subtitle-color: $text-muted;
         background: $background;
         padding: 0 0 0 1;
-        overflow: hidden auto;
-        scrollbar-gutter: stable;
+        overflow: hidden scroll;
         scrollbar-size-vertical: 1;
         scrollbar-background: $background;
         &:focus { border: round $primary; border-title-color: $text-primary; }
@@ -47,6 +50,7 @@ class Pane(ScrollView, can_focus=True):
         self._row_starts: LRUCache[tuple[Line, int], list[int]] = LRUCache(256)
         self._looks: dict[str, Style] = {}
         self._fitting = False
+        self._fitted_to: tuple[int, int] = (0, 0)
 
     @property
     def text(self) -> str:
@@ -67,7 +71,7 @@ class Pane(ScrollView, can_focus=True):
 
     def show_hint(self, hint: str) -> None:
         self.following = True
-        self.show([our_line((hint, f"italic {MUTED}"))])
+        self.show([hint_line(hint)])
 
     def set_status(self, status: str) -> None:
         self._status = status
@@ -78,30 +82,31 @@ class Pane(ScrollView, can_focus=True):
 
     def fit(self) -> None:
         """Draw the document as it now is."""
-        width = self.scrollable_content_region.width
+        self._place_rows()
+        self.refresh()
+
+    def _place_rows(self) -> None:
+        self._fitted_to = self.scrollable_content_region.size
+        width = self._fitted_to[0]
         if width <= 0:
             return
         top = self.document.locate(self.scroll_offset.y) if width != self.document.width else None
-        self._fitting = True
-        self._set_height(self.document.measure(width))
-        if self.following:
-            self.scroll_to(y=self.max_scroll_y, animate=False, force=True)
-        elif top:
-            self.scroll_to(y=self.document.first_row(top[0]), animate=False, force=True)
-        self._fitting = False
-        self.refresh()
+        height = self.document.measure(width)
+        # Assigning virtual_size would lay the whole screen out again for each new row.
+        self.set_reactive(Pane.virtual_size, Size(0, height))
+        self.vertical_scrollbar.window_virtual_size = height
+        row = self.document.first_row(top[0]) if top else self.scroll_offset.y
+        row = self.max_scroll_y if self.following else min(row, self.max_scroll_y)
+        if row != self.scroll_offset.y:
+            self._fitting = True
+            self.scroll_to(y=row, animate=False, force=True)
+            self._fitting = False
 
-    def _set_height(self, height: int) -> None:
-        size, window = Size(0, height), self.scrollable_content_region.height
-        if (height > window) == self.show_vertical_scrollbar:
-            # Assigning virtual_size would lay the whole screen out again for each new row.
-            self.set_reactive(Pane.virtual_size, size)
-            self.vertical_scrollbar.window_virtual_size = height
-        else:
-            self.virtual_size = size
-
-    def on_resize(self) -> None:
-        self.fit()
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Waiting for the resize event would draw a frame of the old rows first.
+        if self.scrollable_content_region.size != self._fitted_to:
+            self._place_rows()
+        return super().render_lines(crop)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)

@@ -8,7 +8,7 @@ from reflectlab.app.prose.line import Line, our_line
 from reflectlab.app.prose.markdown import Markdown, Styler
 from reflectlab.app.prose.passage import Passage
 from reflectlab.app.run_state import CallState, RunState
-from reflectlab.app.widgets.pane import Pane
+from reflectlab.app.widgets.pane import Pane, hint_line
 from reflectlab.core.events import (
     CallBegan,
     Event,
@@ -38,8 +38,8 @@ class ReplyPane(Pane):
 
     def reset(self, hint: str) -> None:
         self._passage, self._call, self._pending, self._empty = None, None, [], True
-        self.show_hint(hint)
-        self.set_status("")
+        self.document.replace_from(0, [hint_line(hint)])
+        self.following = self._changed = True
 
     def take(self, event: Event, state: RunState) -> None:
         if isinstance(event, Progress):

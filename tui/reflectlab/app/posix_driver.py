@@ -1,0 +1,29 @@
+"""Textual's driver for Linux and macOS, but quicker to pass on the escape key."""
+
+import os
+import select
+from codecs import getincrementaldecoder
+
+from textual._xterm_parser import XTermParser
+from textual.drivers.linux_driver import LinuxDriver
+
+_IDLE_SECONDS = 0.1
+_AFTER_INPUT_SECONDS = 0.022
+
+
+class PromptEscapeDriver(LinuxDriver):
+    """A lone ESC is a key only once nothing follows it, and Textual looks only every 100 ms."""
+
+    def run_input_thread(self) -> None:
+        parser, decode = XTermParser(), getincrementaldecoder("utf-8")("replace").decode
+        wait = _IDLE_SECONDS
+        while not self.exit_event.is_set():
+            readable = select.select([self.fileno], [], [], wait)[0]
+            data = os.read(self.fileno, 4096) if readable else None
+            if data == b"":
+                # The terminal has gone.
+                return
+            text = decode(data) if data else ""
+            for message in parser.feed(text) if text else parser.tick():
+                self.process_message(message)
+            wait = _AFTER_INPUT_SECONDS if text else _IDLE_SECONDS

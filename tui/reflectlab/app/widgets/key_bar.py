@@ -1,0 +1,44 @@
+"""The bottom row: as many of the screen's keys as fit, and always the way to the rest."""
+
+from textual import events
+from textual.binding import ActiveBinding
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+_ALWAYS = ("help", "command_palette")
+_GAP = "  "
+
+
+class KeyBar(Widget):
+    """Textual's Footer mounts a widget for each key, which doubles the time to open a screen."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; padding: 0 1; background: $panel; }"
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def render(self) -> Content:
+        by_action: dict[str, ActiveBinding] = {}
+        for active in self.screen.active_bindings.values():
+            by_action.setdefault(active.binding.action, active)
+        closing = [self._label(by_action.pop(action)) for action in _ALWAYS if action in by_action]
+        labels = [self._label(it) for it in by_action.values() if it.binding.show and it.enabled]
+        width, gap = self.size.width, Content(_GAP)
+        if closing[1:] and gap.join([*labels, *closing]).cell_length > width and width < 100:
+            del closing[1:]
+        while labels and gap.join([*labels, *closing]).cell_length > width:
+            labels.pop()
+        end = gap.join(closing)
+        return gap.join(labels).truncate(width - end.cell_length, pad=True) + end
+
+    def _label(self, active: ActiveBinding) -> Content:
+        binding = active.binding
+        key = (self.app.get_key_display(binding), "bold $text-primary")
+        label = Content.assemble(key, f" {binding.description}")
+        return label.stylize(Style.from_meta({"key": binding.key}))
+
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
