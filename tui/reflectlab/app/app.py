@@ -60,6 +60,8 @@ class ReflectApp(App[None]):
     ]
 
     status = var(Content())
+    """What answers on the bench, which may be a replay."""
+    model_status = var(Content())
 
     def __init__(self, workspace: Workspace, theme: str | None = None) -> None:
         super().__init__()
@@ -153,7 +155,8 @@ class ReflectApp(App[None]):
         if not await self._may_leave():
             return False
         while self.screen is not self.bench:
-            await self.pop_screen()
+            # Dismissing, unlike popping, also answers whoever waits for the screen.
+            await self.screen.dismiss(None)
         return True
 
     @work(group="leaving")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from reflectlab.app.status import describe_source
+from reflectlab.app.status import describe_model, describe_source
 from reflectlab.core.config import load_config, save_config
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import BUILT_IN, Layer, Settings, is_built_in, resolve
@@ -29,6 +29,7 @@ class Connection:
         self._app.status = describe_source(
             self._workspace, self._down, self._app.bench.sitting.went_live
         )
+        self._app.model_status = describe_model(self._workspace, self._down)
 
     async def start(self) -> None:
         if not self._workspace.live:

@@ -1,5 +1,7 @@
 """The words in the top bar that say what is answering."""
 
+from collections.abc import Sequence
+
 from textual.content import Content
 
 from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
@@ -21,9 +23,13 @@ def _source(workspace: Workspace, down: bool, went_live: bool) -> Content:
     if (past := workspace.replaying) and not (went_live and workspace.live):
         label = "▶ RECORDING" if past.shipped else "▶ REPLAY"
         names = [past.header.model_name(role) for role in past.header.roles]
-        return _status(label, "$text-accent", _models(names), f"{past.header.started:%Y-%m-%d}")
+        return _status(label, "$text-accent", _models(names))
+    return describe_model(workspace, down)
+
+
+def describe_model(workspace: Workspace, down: bool = False) -> Content:
     if not workspace.live:
-        return _status("○ no model", MUTED, "press m to connect one")
+        return _status("○ no model", MUTED)
     author = workspace.settings.author
     host = host_and_port(author.base_url or "")
     servers = workspace.live.servers()
@@ -40,6 +46,7 @@ def invitation(workspace: Workspace) -> str:
     go_live = "For live answers, press b to run a model on this computer, or m to name a server."
     if past := workspace.replaying:
         what = "recording of a real run" if past.shipped else "replay of an earlier run"
+        what += f", made on {past.header.started:%Y-%m-%d}"
         branches = "v lists its branches. " if past.forks else ""
         return f"This is a {what}. Press space to step through it. {branches}" + (
             "Press h to go back to the live model." if workspace.live else go_live
@@ -49,7 +56,7 @@ def invitation(workspace: Workspace) -> str:
     return f"No recording holds this task. {go_live}"
 
 
-def _models(names: list[str | None]) -> str:
+def _models(names: Sequence[str | None]) -> str:
     return ", critic ".join(dict.fromkeys(name or "unknown model" for name in names))
 
 

@@ -36,7 +36,10 @@ class BranchesScreen(Screen[Track | None]):
         self.rows = RowList(self._describe)
 
     def compose(self) -> ComposeResult:
-        yield Static("Branches · ◆ is marked · tokens are those that each added", classes="bar")
+        yield Static(
+            "Branches · ◆ is marked · a fork's tokens leave out the steps that it shares",
+            classes="bar",
+        )
         yield self.rows
         yield KeyBar()
 

@@ -23,6 +23,8 @@ from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.runs.history import Entry, experiments, recordings
+from reflectlab.runs.report.figures import amount
+from reflectlab.runs.report.report import Report
 
 if TYPE_CHECKING:
     from reflectlab.app.app import ReflectApp
@@ -35,6 +37,14 @@ _BAR_WIDTH = 20
 
 def _key(key: str, action: str, name: str, meaning: str) -> Binding:
     return Binding(key, f"do('{action}')", name, tooltip=meaning)
+
+
+def _totals(report: Report) -> Content:
+    """For a narrow screen, where the report is a key press away."""
+    scores = {arm: it.score for arm, it in report.arms.items()}
+    shares = (f"{arm} {float(it.share):.0%}" for arm, it in scores.items() if it.share is not None)
+    down = max(score.down for score in scores.values())
+    return Content(" · ".join([*shares, f"{amount(down)} down"]))
 
 
 class ExperimentsScreen(Screen[None]):
@@ -67,7 +77,8 @@ class ExperimentsScreen(Screen[None]):
         yield TopBar(active="experiments")
         yield Static(id="standing")
         with Horizontal(id="body"):
-            yield Vertical(Static(id="arms"), self.grid, Static(id="cell"), id="grid")
+            totals, cell = Static(id="totals"), Static(id="cell")
+            yield Vertical(Static(id="arms"), self.grid, totals, cell, id="grid")
             yield self.report
         yield KeyBar()
 
@@ -124,8 +135,10 @@ class ExperimentsScreen(Screen[None]):
         if state != self._drawn and (not running or time.monotonic() >= self._next_report):
             began, self._drawn = time.monotonic(), state
             self._list_rows(run)
+            report = run.report()
+            self.query_one("#totals", Static).update(_totals(report))
             if not self.comparing:
-                self.report.draw(run.report())
+                self.report.draw(report)
             self._next_report = began + (time.monotonic() - began) / _REPORT_SHARE
 
     def _list_rows(self, run: ShownRun) -> None:

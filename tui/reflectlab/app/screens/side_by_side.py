@@ -1,6 +1,7 @@
 """Two tracks in two columns: compared word by word, or running at once."""
 
 import math
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -26,6 +27,7 @@ from reflectlab.core.text import one_line
 from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.tree import RunTree, Track
 
+_ROWS_OF_CONTEXT = 4
 _MARKS = (f"bold underline {BAD}", f"bold underline {GOOD}")
 
 
@@ -50,6 +52,27 @@ class CompareScreen(Screen[None]):
                 summary = Content.assemble(track_outcomes(self._tree, track), tokens)
                 yield Vertical(Static(summary, classes="summary"), pane)
         yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._show_first_difference)
+
+    def _show_first_difference(self) -> None:
+        left, right = self.panes
+        pairs = enumerate(zip(left.document.lines, right.document.lines, strict=False))
+        marked = (
+            at for at, pair in pairs if any(run[1] in _MARKS for it in pair for run in it.runs)
+        )
+        row = left.document.first_row(next(marked, 0))
+        for pane, other in ((left, right), (right, left)):
+            if row >= pane.size.height:
+                pane.scroll_to(y=row - _ROWS_OF_CONTEXT, animate=False)
+            self.watch(pane, "scroll_y", partial(_follow, pane, other), init=False)
+
+
+def _follow(leader: Pane, other: Pane, before: float, now: float) -> None:
+    """The column in focus takes the other along."""
+    if leader.has_focus:
+        other.scroll_to(y=other.scroll_y + now - before, animate=False)
 
 
 def _compared(tree: RunTree, *tracks: Track) -> tuple[list[Line], list[Line]]:

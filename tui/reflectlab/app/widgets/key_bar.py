@@ -24,12 +24,15 @@ class KeyBar(Widget):
         for active in self.screen.active_bindings.values():
             by_action.setdefault(active.binding.action, active)
         closing = [self._label(by_action.pop(action)) for action in _ALWAYS if action in by_action]
-        labels = [self._label(it) for it in by_action.values() if it.binding.show and it.enabled]
+        shown = [it for it in by_action.values() if it.binding.show and it.enabled]
+        labels = [self._label(it) for it in shown]
+        # The way back is the last to go.
+        spared = int(bool(shown) and shown[-1].binding.key.startswith("escape"))
         width, gap = self.size.width, Content(_GAP)
         if closing[1:] and gap.join([*labels, *closing]).cell_length > width and width < 100:
             del closing[1:]
         while labels and gap.join([*labels, *closing]).cell_length > width:
-            labels.pop()
+            del labels[max(len(labels) - 1 - spared, 0)]
         end = gap.join(closing)
         return gap.join(labels).truncate(width - end.cell_length, pad=True) + end
 

@@ -22,8 +22,12 @@ class Tab(Static):
 class Status(Static):
     ALLOW_SELECT = False
 
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self._source = source
+
     def on_mount(self) -> None:
-        self.watch(self.app, "status", self._show)
+        self.watch(self.app, self._source, self._show)
 
     async def on_click(self) -> None:
         await self.app.run_action("connect")
@@ -58,4 +62,4 @@ class TopBar(Horizontal):
         for number, name in enumerate(TABS, 1):
             yield Tab(name, number, name == self._active)
         if hasattr(self.app, "status"):
-            yield Status()
+            yield Status("status" if self._active == "bench" else "model_status")
