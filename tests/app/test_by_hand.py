@@ -14,12 +14,13 @@ from reflectlab.app.screens.editor import EditorScreen
 from reflectlab.app.screens.inspector import InspectorScreen
 from reflectlab.app.screens.side_by_side import BothArmsScreen, CompareScreen
 from reflectlab.app.screens.writing import WritingScreen
+from reflectlab.core.settings import OwnChecker
 from reflectlab.core.steps import CallStep, Origin
 from reflectlab.models import recording
 from reflectlab.runs.history import own_runs, read_run, recordings
 from reflectlab.tasks.store import TaskStore
 from tests.app.bench_driver import open_bench, run_to_end, screen_of, strip, styled, until, words
-from tests.loopback import says
+from tests.loopback import listing, refuses, says
 from tests.samples import REVIEW, RIGHT, WRONG
 
 ACCEPTS = "VERDICT: CORRECT"
@@ -260,3 +261,54 @@ async def test_just_ask_has_nothing_to_compare_with_and_can_be_saved(server):
         await pilot.press("ctrl+s")
         await until(lambda: view.state.task.id == "my-1")
     assert [task.prompt for task in TaskStore().all()] == ["The capital of France?"]
+
+
+async def test_a_model_that_takes_over_is_named_and_kept_out_of_the_score(server, start_server):
+    other = start_server()
+    other.pages["/v1/models"], other.script = listing(id="gamma"), [REVIEW, RIGHT]
+    server.script = [WRONG]
+    async with open_bench(server.url) as (pilot, _):
+        await step(pilot, "review")
+    async with open_bench(other.url, replay="last") as (pilot, view):
+        await run_to_end(pilot)
+        assert "revised answer · gamma" in view.author.text
+    assert [it.unscored for it in logged().results.values()] == [None, "other settings"]
+
+
+async def test_a_run_is_never_graded_by_two_checkers(server):
+    async with open_bench(server.url, checker=OwnChecker("exit 0", 30)) as (pilot, _):
+        await step(pilot, "review")
+    async with open_bench(server.url, replay="last") as (pilot, view):
+        await run_to_end(pilot)
+        assert (view.state.grades[0].outcome, view.state.grades[1].outcome) == ("right", "down")
+        assert "--checker" in view.checker.text
+
+
+async def test_the_tree_tells_down_from_wrong_and_voids_a_guess(server):
+    server.script = [WRONG, refuses(401, "no")]
+    async with open_bench(server.url) as (pilot, view):
+        await pilot.press("g", "r")
+        await until(lambda: view.state.awaits_guess)
+        await pilot.press("v", "escape")
+        await until(lambda: view.state.result)
+        await pilot.press("w", "v")
+        assert "wrong → ↯ down" in (await screen_of(pilot, BranchesScreen)).rows.render_line(0).text
+        assert view.checker.border_subtitle == "you 0/0 · critic 0/0"
+
+
+async def test_both_arms_keeps_the_branch_and_asks_you_one_turn_at_a_time(server):
+    server.script = [WRONG]
+    async with open_bench(server.url) as (pilot, view):
+        await step(pilot, "review")
+        await step(pilot, "revise")
+        await pilot.press("e")
+        await write(pilot, "My own review.")
+        await pilot.press("s")
+        await screen_of(pilot, ListChooser)
+        await pilot.press("down", "enter", "o")
+        await screen_of(pilot, WritingScreen)
+        *_, both, _ = pilot.app.screen_stack
+        assert "My own review." in both.columns[0].transcript.text
+        await pilot.press("escape")
+        await until(lambda: pilot.app.screen is pilot.app.bench and "▷revise" in strip(pilot))
+        assert "My own review." in view.critic.text

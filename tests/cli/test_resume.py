@@ -124,3 +124,41 @@ def test_queueing_on_a_one_at_a_time_server_is_no_time_out(command, server, tmp_
         ]
         == 10
     )
+
+
+def test_only_the_author_moves_and_the_new_address_is_remembered(
+    command, server, start_server, monkeypatch
+):
+    monkeypatch.setenv("REFLECTLAB_CRITIC_API_KEY", "hush")
+    critic, moved = start_server(), start_server()
+    server.script, moved.script = [refuses(400, "no")], [refuses(400, "no"), WRONG]
+    command("run", "add-days-01", "--base-url", server.url, "--critic-base-url", critic.url)
+    assert command("run", "--resume", "last", "--base-url", moved.url).code == 3
+    assert command("run", "--resume", "last").code == 0
+    assert (len(server.requests), [sent["Authorization"] for sent in critic.headers][-1]) == (
+        1,
+        "Bearer hush",
+    )
+    assert "hush" not in str(moved.headers + server.headers)
+
+
+def test_another_model_never_takes_over_in_mid_run(command, server, tmp_path):
+    def restart_with_another(body):
+        server.pages["/v1/models"] = listing(id="tiny")
+        return Raw([], reset=True)
+
+    server.script = [RIGHT, restart_with_another, WRONG]
+    argv = "--base-url", server.url, "--arms", "none", "--concurrency", "1", "--json"
+    ran = command("run", task_file(tmp_path, *tasks(3)), *argv)
+    assert [row["outcome"] for row in ran.json["results"]] == ["right", "down", "down"]
+    assert "now has tiny" in command("run", "--resume", "last").err
+
+
+def test_tasks_that_always_fail_do_not_keep_the_rest_from_their_turn(command, server, tmp_path):
+    def refuses_the_first_eight(body):
+        return refuses(400, "no") if body["messages"][0]["content"] < "Question 8" else RIGHT
+
+    server.script = [refuses_the_first_eight]
+    argv = "--base-url", server.url, "--arms", "none", "--concurrency", "1"
+    command("run", task_file(tmp_path, *tasks(10)), *argv)
+    assert command("run", "--resume", "last", "--json").json["arms"]["none"]["right"] == 2

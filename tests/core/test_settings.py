@@ -69,6 +69,20 @@ def test_a_key_belongs_to_one_url():
     assert "hush" not in repr(resolve(flags, key))
 
 
+def test_a_roles_key_stays_with_its_server_when_a_flag_moves_the_role():
+    keys = {"REFLECTLAB_API_KEY": "shared", "REFLECTLAB_CRITIC_API_KEY": "critic"}
+    config = Layer({}, {Role.CRITIC: {"base_url": B}})
+    assert resolve(Layer({"base_url": A}), keys, config).keys == {A: "shared", B: "critic"}
+    assert resolve(Layer({"base_url": A}), keys).keys == {A: "shared"}
+
+
+def test_a_key_goes_back_to_an_earlier_server_only_if_it_has_no_other_by_now():
+    environ, earlier = {"REFLECTLAB_API_KEY": "hush", "HOME": "x"}, {A: "REFLECTLAB_API_KEY"}
+    assert resolve(Layer(), environ).with_keys_as_before(earlier, environ).keys == {A: "hush"}
+    moved_on = resolve(Layer({"base_url": B}), environ)
+    assert moved_on.with_keys_as_before(earlier | {"x": "HOME"}, environ).keys == {B: "hush"}
+
+
 def test_a_config_of_format_1_opens_whole_and_saves_unchanged(home):
     home.mkdir()
     shutil.copy(Path(__file__).with_name("config-format-1.toml"), config_path())

@@ -30,7 +30,7 @@ async def test_each_server_gets_its_own_fields(server, kind, extras):
 async def test_a_strict_server_is_asked_without_what_it_refuses(server, names_them):
     def strict(body):
         unknown = sorted(body.keys() - STANDARD)
-        said = f"Unrecognized request argument {unknown[:1] if names_them else ''}"
+        said = f"Unrecognized request argument {unknown[:1]}" if names_them else "Invalid body"
         return refuses(400, said) if unknown else "ANSWER: 2"
 
     server.pages["/v1/models"], server.script = listing("system"), [strict]
@@ -53,8 +53,12 @@ async def test_a_long_prompt_leaves_the_limit_to_the_server(server):
     assert result.limit == 1096
 
 
-async def test_a_limit_above_an_unknown_window_is_withdrawn(server):
-    server.script = [recorded("vllm", "max-tokens-over-context"), "ANSWER: 2"]
+@pytest.mark.parametrize(
+    "refusal",
+    [recorded("vllm", "max-tokens-over-context"), refuses(400, "max_tokens is too large: 8192")],
+)
+async def test_a_limit_above_an_unknown_window_is_withdrawn(server, refusal):
+    server.script = [refusal, "ANSWER: 2"]
     assert (await ask(server.url)).failure is None
     assert ["max_tokens" in sent for sent in server.requests] == [True, False]
 

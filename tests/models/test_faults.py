@@ -21,6 +21,9 @@ DONE = b"data: [DONE]\n\n"
         (recorded("ollama", "unknown-model"), "not found”. Check --model"),
         (refuses(429, "slow down"), "too many requests"),
         (refuses(500, "out of memory"), "out of memory"),
+        (refuses(500, "CUDA out of memory: exceeded. Lower max_model_len"), "out of memory"),
+        (refuses(400, "Failed to load model. Try a smaller context length"), "Failed to load"),
+        (refuses(503, "Error loading model: file not found"), "The server failed"),
         (Raw([b"<html>Bad Gateway</html>"], 502), "(HTTP 502). See its log"),
         (Raw([b"<!doctype html>\n<p>Sign in"]), "HTML page"),
         (Raw([b'{"error": "no such route"}']), "no such route"),
@@ -50,6 +53,7 @@ async def test_a_fault_before_any_text_is_down_with_its_cause(server, response, 
         (Raw([BEGUN, b'data: {"choices": 5}\n\n']), "broken JSON"),
         (Raw([BEGUN, threading.Event()]), "sent nothing"),
         (says("ANSWER: 1", finish="abort"), "aborted"),
+        (says("ANSWER: 1", finish="content_filter"), "content_filter"),
     ],
 )
 async def test_a_fault_in_mid_reply_is_down_and_keeps_the_text(server, response, cause):
@@ -58,6 +62,12 @@ async def test_a_fault_in_mid_reply_is_down_and_keeps_the_text(server, response,
     assert (result.failure.outcome, result.text) == (Outcome.DOWN, "ANSWER: 1")
     assert cause in result.failure.message
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("kept", [-1, -2])
+async def test_a_finished_reply_stands_though_the_line_then_hangs(server, kept):
+    server.script = [Raw([*says("ANSWER: 1").parts[:kept], threading.Event()])]
+    assert (await ask(server.url, timeout=0.5)).failure is None
 
 
 async def test_a_refused_connection_is_down(dead_url):
@@ -71,6 +81,7 @@ async def test_a_refused_connection_is_down(dead_url):
     [
         says("ANSWER: 1", finish="length"),
         says("ANSWER: 1", finish="repetition"),
+        says("ANSWER: 1", finish="model_length"),
         recorded("vllm", "prompt-over-context"),
         recorded("llamacpp", "prompt-over-context"),
     ],

@@ -166,6 +166,8 @@ class ReflectApp(App[None]):
         if name == "tasks":
             from reflectlab.app.screens.tasks import TasksScreen
 
+            with suppress(UserError):
+                self.workspace.note_own()
             self.push_screen(TasksScreen())
         elif name == "experiments":
             from reflectlab.app.screens.experiments import ExperimentsScreen

@@ -1,5 +1,6 @@
 """Inspecting, editing, forking and swapping. Each is a short dialogue that ends on the bench."""
 
+import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from reflectlab.app.screens.bench import BenchScreen
 
 Answer = TypeVar("Answer")
+_GLANCE_SECONDS = 0.02
 _STAND_INS = {Origin.MODEL: "the model", Origin.PERSON: "you", Origin.FIXED: "a fixed reply"}
 
 
@@ -68,6 +70,7 @@ class ByHand:
         step = step or await self._latest()
         before = step.result.text.strip() if step.result else ""
         heading = f"Edit the {_name(step)}. The original stays, and yours starts a branch."
+        heading = heading if step.result else f"Write the {_name(step)} yourself, on a new branch."
         text = await self._ask(self._writing(heading, before, step.address.role))
         if text is not None and text != before:
             self._branch(step, Twist(text=text), steps=0)
@@ -119,13 +122,24 @@ class ByHand:
         self._bench.post_message(ServerHeard())
 
     async def _write_as(self, role: Role, request: Request) -> str:
-        asked = request.messages[-1].content
-        text = await self._ask(self._writing(f"You are the {role}", "", role, asked))
+        app, asked = self._bench.app, request.messages[-1].content
+        async with self._bench.persons_turn:
+            # One turn at a time, and never on top of other typing.
+            await asyncio.sleep(_GLANCE_SECONDS)
+            while app.screen is not self._bench and not isinstance(app.screen, BothArmsScreen):
+                await asyncio.sleep(_GLANCE_SECONDS)
+            text = await self._ask(self._writing(f"You are the {role}", "", role, asked))
         if text is None:
             raise Withdrawn
         return text
 
+    def _give_outcomes_away(self) -> None:
+        if self._bench.guesses.on:
+            self._bench.guesses.give_away(self._sitting.tree.steps)
+            self._sitting.pacer.wake()
+
     async def branches(self) -> None:
+        self._give_outcomes_away()
         if track := await self._ask(BranchesScreen(self._sitting.tree, self._sitting.track)):
             self._sitting.open_track(track)
             self._bench.launch(0)
@@ -135,12 +149,12 @@ class ByHand:
         if Arm.TEST not in self._workspace.arms:
             raise UserError("The test arm needs a key. Press d to give this question one.")
         bench.conductor.cancel()
-        sitting.retry_faults()
-        track, sitting.track = sitting.track, sitting.tree.with_arm(sitting.track, Arm.NONE)
-        try:
-            refusal = await self._ask(BothArmsScreen(sitting))
-        finally:
-            sitting.track = track
+        if sitting.track.arm not in (Arm.CRITIC, Arm.TEST):
+            sitting.track = sitting.tree.with_arm(sitting.track, Arm.CRITIC)
+        sitting.fork_for_stand_ins()
+        sitting.retry_faults(Arm.CRITIC, Arm.TEST)
+        refusal = await self._ask(BothArmsScreen(sitting))
+        self._give_outcomes_away()
         bench.launch(0)
         if refusal:
             bench.refused(refusal)

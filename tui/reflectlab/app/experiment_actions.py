@@ -57,7 +57,7 @@ class ExperimentActions:
         ):
             setup = Setup.live(workspace.settings, order.plan, live.built_in)
             warn = self._app.bench.warn
-            self._start(Experiment.new(order.title, order.tasks, setup, warn), order.concurrency)
+            self._start(Experiment.new(order.what, order.tasks, setup, warn), order.concurrency)
 
     async def resume(self) -> None:
         self._refuse_while_running()

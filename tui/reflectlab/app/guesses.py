@@ -1,5 +1,6 @@
 """Guess first: the user's score beside the critic's, on the same answers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reflectlab.core.events import Event, StepEnded, VerdictRead
@@ -25,6 +26,10 @@ class Guesses:
     def wants(self, reply: CallStep) -> bool:
         fresh = reply.id not in self._made and reply.id not in self._revealed
         return self.on and fresh and reply.address.round == 0 and reply.origin is not Origin.PERSON
+
+    def give_away(self, replies: Iterable[str]) -> None:
+        """Their outcomes were shown elsewhere, so there is nothing left to guess."""
+        self._revealed.update(replies)
 
     def make(self, reply: CallStep, says_right: bool) -> None:
         self._made[reply.id] = Guess(says_right)

@@ -2,6 +2,7 @@
 
 from textual.message import Message
 
+from reflectlab.core.events import Event, StepEnded
 from reflectlab.core.steps import CallStep
 from reflectlab.tasks.task import Task
 
@@ -25,6 +26,11 @@ class ServerHeard(Message):
     def __init__(self, step: CallStep | None = None) -> None:
         super().__init__()
         self.step = step
+
+    @classmethod
+    def of(cls, event: Event) -> "ServerHeard | None":
+        step = event.step if isinstance(event, StepEnded) and not event.reused else None
+        return cls(step) if isinstance(step, CallStep) else None
 
 
 class ModelWanted(Message):

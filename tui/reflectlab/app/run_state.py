@@ -72,10 +72,9 @@ class CallState:
         if isinstance(update, Waiting):
             return
         self.usage, self.limit = update.usage, update.limit
+        self.began, self.first_token = update.sent_at or self.began, update.first_token
         if update.pieces:
             self.heard_at = time.monotonic()
-            if self.first_token is None:
-                self.first_token = self.heard_at - self.began
 
 
 @dataclass
@@ -108,7 +107,7 @@ class RunState:
         if began.origin is not Origin.MODEL:
             notes.append("by hand" if began.origin is Origin.PERSON else "fixed reply")
         else:
-            notes += [request.model] if request.model and request.model != proposed.model else []
+            notes += [began.guest] if began.guest else []
             if request.temperature != proposed.temperature:
                 notes.append(f"temperature {request.temperature:g}")
             notes += ["recorded"] if logged and logged.id in self.recorded else []

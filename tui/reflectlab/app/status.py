@@ -47,6 +47,7 @@ def invitation(workspace: Workspace) -> str:
     if past := workspace.replaying:
         what = "recording of a real run" if past.shipped else "replay of an earlier run"
         what += f", made on {past.header.started:%Y-%m-%d}"
+        what += ", which keeps its own checker" if workspace.settings.checker else ""
         branches = "v lists its branches. " if past.forks else ""
         return f"This is a {what}. Press space to step through it. {branches}" + (
             "Press h to go back to the live model." if workspace.live else go_live

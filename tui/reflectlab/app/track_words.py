@@ -4,7 +4,8 @@ from textual.content import Content
 
 from reflectlab.app.badges import LOOKS, MUTED
 from reflectlab.app.run_state import step_name
-from reflectlab.core.steps import CallStep, CheckStep, total_usage
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import Arm, CallStep, CheckStep, total_usage, was_down
 from reflectlab.core.text import one_line
 from reflectlab.runs.tree import RunTree, Track
 
@@ -26,15 +27,26 @@ def branch_number(tree: RunTree, track: Track) -> str:
 
 
 def track_outcomes(tree: RunTree, track: Track) -> Content:
-    grades = [step.grade for step in tree.path(track) if isinstance(step, CheckStep)]
+    """How the first answer did, and how the arm ended."""
+    path, result = tree.path(track), tree.results.get(track)
+    grades = [step.grade for step in path if isinstance(step, CheckStep)]
     if not grades or grades[0].keyless:
-        return Content.styled("no key" if grades else "not run", MUTED)
-    ends = [grades[0], *grades[1:][-1:]]
-    return Content.styled(" → ", MUTED).join(
-        Content.styled(f"{symbol} {grade.outcome.replace('_', ' ')}", colour)
-        for grade in ends
-        for symbol, colour in [LOOKS[grade.outcome]]
-    )
+        return Content.styled("no key" if grades else "not checked", MUTED)
+    words = [_word(grades[0].outcome)]
+    if track.arm is not Arm.NONE and grades[0].outcome is not Outcome.DOWN:
+        # A result that was down is out of date once that step has been tried again.
+        stale = result and result.grade.outcome is Outcome.DOWN and not was_down(path[-1])
+        words.append(
+            _word(result.grade.outcome)
+            if result and not stale
+            else Content.styled("unfinished", MUTED)
+        )
+    return Content.styled(" → ", MUTED).join(words)
+
+
+def _word(outcome: Outcome) -> Content:
+    symbol, colour = LOOKS[outcome]
+    return Content.styled(f"{symbol} {outcome.replace('_', ' ')}", colour)
 
 
 def track_tokens(calls: list[CallStep]) -> str:

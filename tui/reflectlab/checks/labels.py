@@ -36,6 +36,7 @@ class Label(Struct, frozen=True):
     cover: View
     ends_reply: bool = False
     """Set for a short label only, which elsewhere may be a heading or an option."""
+    aside: bool = False
 
 
 def _line_from(reply: View, start: int) -> tuple[View, int]:
@@ -77,6 +78,19 @@ def label_form(reply: View, match: re.Match[str]) -> Form | None:
     return "phrase" if in_capitals else None
 
 
+def is_aside(reply: View, match: re.Match[str]) -> bool:
+    """Whether the label only supposes or verifies, as in "if you count both, the answer is"."""
+    before = reply.text[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
+    sentence = re.split(r"[.!?] ", before)[-1]
+    if pattern(r"\b<corrects>\b").search(sentence):
+        return False
+    if pattern(r"\b<verifying> $").search(sentence):
+        return True
+    after = re.split(r"[.!?(] ?|\n", reply.text[match.end() : match.end() + 120])[0]
+    supposes = pattern(r"(?:^\W*|[:,;(] ?)(?:<clause_link> )?<imagining> ").search(sentence)
+    return bool(match["phrase"] and (supposes or pattern(r" <supposing> ").search(after)))
+
+
 def _box_end(text: str, start: int) -> int:
     depth = 1
     for brace in re.finditer("[{}]", text[start : start + LONGEST_PASSAGE]):
@@ -108,7 +122,7 @@ def _label(reply: View, match: re.Match[str]) -> Label | None:
         line, end = _line_from(reply, match.end() - 1)
         return Label("short", line, ends_reply=not WORD.search(reply.text, end))
     form = label_form(reply, match)
-    return Label(form, covered(reply, match.end())) if form else None
+    return Label(form, covered(reply, match.end()), aside=is_aside(reply, match)) if form else None
 
 
 def distinct_backwards(matches: list[re.Match[str]]) -> Iterator[re.Match[str]]:

@@ -69,15 +69,19 @@ def _under(label: Label, passage: Passage, kind: Kind) -> Mention | None:
 def _labelled(reply: View, kind: Kind, question: Question) -> Reading | None:
     """A later "the answer is not 12" withdraws an earlier 12, but leaves a 13 standing."""
     denials: dict[str | None, Reading] = {}
+    aside: Reading | None = None
     for label in answer_labels(reply):
         passage = Passage(label.cover, question)
         if not (mention := _under(label, passage, kind)):
             continue
         reading = _reading(passage, mention, kind)
-        if not (mention.denied and label.form == "phrase"):
+        if mention.denied and label.form == "phrase":
+            denials.setdefault(mention.value, reading)
+        elif label.aside:
+            aside = aside or denials.get(mention.value, reading)
+        else:
             return denials.get(mention.value, reading)
-        denials.setdefault(mention.value, reading)
-    return next(iter(denials.values()), None)
+    return aside or next(iter(denials.values()), None)
 
 
 def _unlabelled(reply: View, kind: Kind, question: Question) -> Reading | None:

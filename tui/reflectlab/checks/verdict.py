@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from reflectlab.checks.folding import Span, View, folded
 from reflectlab.checks.grammar import pattern
-from reflectlab.checks.labels import LABEL_END, covered, distinct_backwards, label_form
+from reflectlab.checks.labels import LABEL_END, covered, distinct_backwards, is_aside, label_form
 from reflectlab.checks.review_steps import step_start
 from reflectlab.checks.sentences import last_lines, sentence_spans
 from reflectlab.core.languages import Lang
@@ -19,7 +19,9 @@ _JUDGEMENT = (
     r"(?:(?:<copula>|<fully>|<pronoun>|<negated_verb>|<article>) ){0,5})?"
     r"(?:(?P<incorrect><incorrect>)|<correct>)\b"
 )
-_NAMES_A_THING = r" (?:<reviewed>|one|day|value|number|weekday)(?::| (?:<label_verb>|was)\b)| é\b"
+_NAMES_A_THING = (
+    r" (?:<reviewed>|one|day|value|number|weekday)(?::| (?:<label_verb>|was)\b)| é\b| <working>\b"
+)
 _BETWEEN_SIDES = r"\W*(?:(?:<alternative>|<conjunction>|<negation>|<yes_or_no>)\W+)?"
 _IN_DOUBT = r"\b(?:<partly>|<refusal>|<step>|<nothing>)\b"
 _SUBJECT = (
@@ -83,7 +85,11 @@ def _labelled(review: View) -> VerdictReading | None:
     labels = list(pattern(f"<verdict_label>{LABEL_END}").finditer(review.text))
     for label in islice(distinct_backwards(labels), _MOST_LABELS):
         before = review.text[max(0, label.start() - 80) : label.start()].rpartition("\n")[2]
-        if not label_form(review, label) or pattern(_NOT_THE_VERDICT).search(before):
+        if (
+            not label_form(review, label)
+            or is_aside(review, label)
+            or pattern(_NOT_THE_VERDICT).search(before)
+        ):
             continue
         if pattern(r"<verdict_label>.*(?:\b<alternative>\b|[/|])\W*$").search(before):
             return VerdictReading()

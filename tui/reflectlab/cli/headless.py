@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import signal
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from reflectlab.cli.progress import Messages, progress
 from reflectlab.cli.summary import summary
 from reflectlab.core.errors import UserError
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.settings import MODEL_ROLES, Layer, Settings
+from reflectlab.core.settings import MODEL_ROLES, Settings
 from reflectlab.core.steps import Arm, Role
 from reflectlab.models.discovery import discover, first_usable
 from reflectlab.runs.experiment import Experiment
@@ -33,11 +34,14 @@ Given = Mapping[Role, Mapping[str, object]]
 def run(args: argparse.Namespace) -> int:
     experiment, tell = _resumed(args) if args.resume else _new(args), Messages()
     interrupted = False
+    usual = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         with progress(experiment, tell) as watch:
             asyncio.run(experiment.run(watch, tell, args.concurrency))
     except KeyboardInterrupt:
         interrupted = True
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     report = experiment.report()
     if args.json:
         print_json(report.as_json())
@@ -55,7 +59,7 @@ def _new(args: argparse.Namespace) -> Experiment:
     plan = replace(read_plan(args), repeat=args.repeat or 1)
     plan = replace(plan, arms=tuple(map(Arm, args.arms or plan.arms)))
     setup = Setup.live(_with_a_server(settings), plan)
-    experiment = Experiment.new(" ".join(args.what), tasks, setup, say)
+    experiment = Experiment.new(args.what, tasks, setup, say)
     fetch_built_in(settings, args.yes)
     return experiment
 
@@ -71,19 +75,15 @@ def _resumed(args: argparse.Namespace) -> Experiment:
     entry, flags = find_run(args.resume, experiments_only=True), read_flags(args)
     given = {role: {**flags.shared, **flags.roles[role]} for role in MODEL_ROLES}
     _refuse_changes(args, entry.header, given)
-    moved = {role: {it: own[it] for it in own.keys() & _MAY_CHANGE} for role, own in given.items()}
-    return resume(entry, read_settings(args, _where_keys_went(entry.header, flags)), say, moved)
-
-
-def _where_keys_went(header: Header, flags: Layer) -> Layer:
-    """A key in the environment goes again to the servers that had one, and to no other."""
-    urls = {
-        role: {"base_url": own.base_url}
-        for role, own in header.roles.items()
-        if own.base_url in header.keyed
-    }
-    roles = {role: {**urls.get(role, {}), **flags.roles[role]} for role in MODEL_ROLES}
-    return flags if "base_url" in flags.shared else Layer(urls.get(MODEL_ROLES[0], {}), roles)
+    author = entry.header.roles[Role.AUTHOR].base_url
+    moved = {}
+    for role, own in given.items():
+        # A critic on a server of its own does not move with the author.
+        stays = entry.header.roles[role].base_url != author and "base_url" not in flags.roles[role]
+        moved[role] = {
+            it: own[it] for it in own.keys() & (_MAY_CHANGE - ({"base_url"} if stays else set()))
+        }
+    return resume(entry, read_settings(args), say, moved)
 
 
 def _refuse_changes(args: argparse.Namespace, header: Header, given: Given) -> None:

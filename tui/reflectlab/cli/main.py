@@ -3,15 +3,16 @@
 import argparse
 import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from reflectlab import __version__
 from reflectlab.cli import exits
-from reflectlab.cli.output import say
+from reflectlab.cli.output import say, silence
 from reflectlab.core.errors import UserError
+from reflectlab.core.text import harmless
 
 COMMANDS = {
     "run": "run a suite, a task or a task file without the app",
@@ -21,6 +22,11 @@ COMMANDS = {
     "doctor": "report what the server can do, and where your data lives",
     "prompts": "print the prompts, to override them",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(harmless(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,17 +47,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         return exits.INTERRUPTED
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on leaving.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
         return exits.FINISHED
+    except OSError as error:
+        say(f"reflectlab: {error}")
+        silence(sys.stdout)
+        return exits.BAD_INPUT
     return code
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
     if argv and argv[0] in COMMANDS:
         name = argv[0]
-        parser = argparse.ArgumentParser(f"reflectlab {name}", description=COMMANDS[name])
+        parser = _Parser(f"reflectlab {name}", description=COMMANDS[name])
         import_module(f"reflectlab.cli.{name}").configure(parser)
-        return parser.parse_args(argv[1:])
+        return (parser.parse_intermixed_args if name == "run" else parser.parse_args)(argv[1:])
     parser = _app_parser()
     word = parser.parse_known_args(argv)[0].task
     if word in COMMANDS:
@@ -60,11 +70,11 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _app_parser() -> argparse.ArgumentParser:
+def _app_parser() -> _Parser:
     from reflectlab.cli import launch
 
     commands = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "reflectlab",
         usage="%(prog)s [TASK] [options]\n       %(prog)s COMMAND ...",
         description="Watch a model answer, a critic review it, and a checker grade both.\n\n"

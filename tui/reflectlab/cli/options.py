@@ -96,14 +96,14 @@ def read_flags(args: argparse.Namespace) -> "Layer":
     return Layer(given(""), {Role(role): given(f"{role}-") for role in _ROLES})
 
 
-def read_settings(args: argparse.Namespace, flags: "Layer | None" = None) -> "Settings":
+def read_settings(args: argparse.Namespace) -> "Settings":
     from dataclasses import replace
 
     from reflectlab.core.config import load_config
     from reflectlab.core.settings import OwnChecker, check_option, resolve
 
     config = load_config()
-    settings = resolve(flags or read_flags(args), os.environ, config.choices)
+    settings = resolve(read_flags(args), os.environ, config.choices)
     if (command := getattr(args, "checker", None)) is None:
         command = config.checker
     if not (command and command.strip()):

@@ -1,22 +1,39 @@
 """Results go to stdout, and everything else to stderr."""
 
 import json
+import os
 import sys
+from typing import TextIO
 
+from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
 
 
+def _write(text: str, stream: TextIO) -> None:
+    try:
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        silence(stream)
+        # A reader such as `head` may leave early, and the work and its exit code still stand.
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise UserError(f"Cannot write the output: {error.strerror}.") from None
+
+
+def silence(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def say(message: str) -> None:
-    print(harmless(message), file=sys.stderr, flush=True)
+    _write(harmless(message), sys.stderr)
 
 
 def print_text(text: str) -> None:
-    print(harmless(text), flush=True)
+    _write(harmless(text), sys.stdout)
 
 
 def print_json(value: object) -> None:
     """ASCII only, so that no code page or terminal can make anything else of it."""
-    print(json.dumps(value))
+    _write(json.dumps(value), sys.stdout)
 
 
 def table(rows: list[list[str]], left: int = 1) -> str:

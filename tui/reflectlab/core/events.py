@@ -15,6 +15,9 @@ class Streamed(Struct, frozen=True):
     pieces: Sequence[Piece]
     usage: Usage | None = None
     limit: int | None = None
+    sent_at: float | None = None
+    """When the request went out, on the monotonic clock."""
+    first_token: float | None = None
 
 
 class Waiting(Struct, frozen=True):
@@ -33,6 +36,7 @@ class CallBegan(Struct, frozen=True):
     origin: Origin
     proposed: Request
     logged: CallStep | None
+    guest: str | None
 
 
 class Progress(Struct, frozen=True):

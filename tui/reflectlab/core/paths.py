@@ -8,7 +8,8 @@ import platformdirs
 
 def _home() -> Path | None:
     home = os.environ.get("REFLECTLAB_HOME")
-    return Path(home).expanduser() if home else None
+    # Path.expanduser raises on the name of an unknown user.
+    return Path(os.path.expanduser(home)) if home else None  # noqa: PTH111
 
 
 def data_dir() -> Path:

@@ -1,7 +1,8 @@
 """Which model fills each role, and how it is asked."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import msgspec
@@ -12,6 +13,7 @@ from reflectlab.core.steps import Role
 from reflectlab.core.urls import normalise_url
 
 MODEL_ROLES = (Role.AUTHOR, Role.CRITIC)
+_KEY_VARIABLE = re.compile(r"REFLECTLAB_(\w+_)?API_KEY")
 BUILT_IN = "local:"
 
 
@@ -50,8 +52,10 @@ def check_option(name: str, value: object, source: str) -> Any:
     """The value as the setting takes it. `source` tells the user where they gave it."""
     try:
         checked = getattr(msgspec.convert({name: value}, RoleSettings, strict=False), name)
-    except msgspec.ValidationError:
+    except (msgspec.ValidationError, UnicodeError):
         raise UserError(f"{source} must be {_ALLOWED[name]}.") from None
+    if isinstance(checked, str) and not checked.isprintable():
+        raise UserError(f"{source} holds a character that cannot be part of it. Type it again.")
     return normalise_url(checked) if name == "base_url" else checked
 
 
@@ -78,6 +82,8 @@ class Settings:
     keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     """API keys by the one base URL that each may go to."""
     checker: OwnChecker | None = None
+    key_sources: Mapping[str, str] = field(default_factory=dict)
+    """For each URL whose key is from the environment, the name of that variable."""
 
     @property
     def author(self) -> RoleSettings:
@@ -86,6 +92,20 @@ class Settings:
     @property
     def unfilled(self) -> list[Role]:
         return [role for role, own in self.roles.items() if not own.is_filled]
+
+    def with_keys_as_before(
+        self, sources: Mapping[str, str], environ: Mapping[str, str]
+    ) -> "Settings":
+        """A variable goes to the URL that it went to before, unless it now belongs to another."""
+        free = {
+            url: check_key(environ[name].strip(), name)
+            for url, name in sources.items()
+            if _KEY_VARIABLE.fullmatch(name)
+            and environ.get(name, "").strip()
+            and name not in self.key_sources.values()
+        }
+        again = {url: sources[url] for url in free}
+        return replace(self, keys={**free, **self.keys}, key_sources={**again, **self.key_sources})
 
     def as_layer(self) -> Layer:
         """The fewest choices that give these settings, without the keys."""
@@ -114,8 +134,9 @@ def resolve(flags: Layer, environ: Mapping[str, str], config: Layer | None = Non
     config = config or Layer()
     layers = (config, _environment_layer(environ), flags)
     roles = {role: _role_settings(role, layers) for role in MODEL_ROLES}
-    urls = [layer.shared["base_url"] for layer in layers if "base_url" in layer.shared]
-    return Settings(roles, {**config.keys, **_keys(environ, urls[-1] if urls else None, roles)})
+    sources = _key_sources(environ, layers, roles)
+    keys = {url: check_key(environ[name].strip(), name) for url, name in sources.items()}
+    return Settings(roles, {**config.keys, **keys}, key_sources=sources)
 
 
 def _role_settings(role: Role, layers: Sequence[Layer]) -> RoleSettings:
@@ -153,19 +174,25 @@ def _environment_layer(environ: Mapping[str, str]) -> Layer:
     )
 
 
-def _keys(
-    environ: Mapping[str, str], shared_url: str | None, roles: Mapping[Role, RoleSettings]
+def _key_sources(
+    environ: Mapping[str, str], layers: Sequence[Layer], roles: Mapping[Role, RoleSettings]
 ) -> dict[str, str]:
-    """A key belongs to the URL beside it in the environment, else to the one in force."""
-    in_force = {"REFLECTLAB": shared_url or roles[Role.AUTHOR].base_url}
-    in_force |= {f"REFLECTLAB_{role.upper()}": roles[role].base_url for role in roles}
-    keys = {}
-    for prefix, url in in_force.items():
-        key = environ.get(f"{prefix}_API_KEY", "").strip()
-        url = environ.get(f"{prefix}_BASE_URL") or url
-        if key and url:
-            keys[normalise_url(url)] = check_key(key, f"{prefix}_API_KEY")
-    return keys
+    """A key is for the URL beside it in the environment, else the one in force at its level."""
+
+    def named(given: Iterable[Mapping[str, Any]]) -> str | None:
+        return next((it["base_url"] for it in reversed(list(given)) if "base_url" in it), None)
+
+    own = {
+        f"REFLECTLAB_{role.upper()}": named(it.roles.get(role, {}) for it in layers)
+        for role in roles
+    }
+    shared = named(layer.shared for layer in layers) or roles[Role.AUTHOR].base_url
+    sources = {}
+    for prefix, in_force in {"REFLECTLAB": shared, **own}.items():
+        url = environ.get(f"{prefix}_BASE_URL") or in_force
+        if url and environ.get(f"{prefix}_API_KEY", "").strip():
+            sources[normalise_url(url)] = f"{prefix}_API_KEY"
+    return sources
 
 
 def check_key(key: str, source: str) -> str:

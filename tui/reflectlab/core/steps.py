@@ -10,6 +10,8 @@ from reflectlab.core.outcomes import Grade, Outcome, Verdict
 from reflectlab.core.urls import host_and_port
 
 MAIN_BRANCH = "main"
+_WHOLE = {"stop", "tool_calls", "function_call", "eos", "eos_token", "stop_sequence", "end_turn"}
+_AT_THE_LIMIT = {"length", "model_length", "max_tokens"}
 
 
 class Arm(StrEnum):
@@ -121,15 +123,16 @@ class Result(Struct, frozen=True, omit_defaults=True):
         """Why the text is not a whole reply, whatever it holds."""
         if self.fault:
             return self.fault
-        match self.finish_reason:
-            case "length":
-                limit = f"of {self.limit:,} tokens " if self.limit else ""
-                return Fault(Outcome.CUT_OFF, f"The reply reached its limit {limit}unfinished.")
-            case "repetition":
-                return Fault(Outcome.CUT_OFF, "The server ended the reply for repeating itself.")
-            case "abort" | "error":
-                return Fault(Outcome.DOWN, "The server aborted the reply. See its log, and retry.")
-        return None
+        reason = (self.finish_reason or "stop").lower()
+        if reason in _WHOLE:
+            return None
+        if reason in _AT_THE_LIMIT:
+            limit = f"of {self.limit:,} tokens " if self.limit else ""
+            return Fault(Outcome.CUT_OFF, f"The reply reached its limit {limit}unfinished.")
+        if reason == "repetition":
+            return Fault(Outcome.CUT_OFF, "The server ended the reply for repeating itself.")
+        why = f"The server aborted the reply (“{reason[:40]}”). See its log, and retry."
+        return Fault(Outcome.DOWN, why)
 
     @property
     def is_down(self) -> bool:
@@ -149,6 +152,8 @@ class CallStep(Step, frozen=True, tag="call"):
     origin: Origin
     proposed: Request | None = None
     """What the pattern asked for, where the gate sent something else."""
+    guest: str | None = None
+    """The model that answered, where that is not the run's own for this role."""
 
     @property
     def prompt_edited(self) -> bool:

@@ -1,8 +1,7 @@
 """Every way in which the servers differ, in one place."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reflectlab.core.outcomes import Outcome
@@ -11,7 +10,6 @@ from reflectlab.models.faults import ServerFault
 from reflectlab.models.tokens import generous_tokens
 
 Fields = dict[str, Any]
-_UNKNOWN_FIELD = re.compile(r"unknown|unrecogni|unexpected|unsupported|extra|additional", re.I)
 _USAGE_AT_THE_END = {"include_usage": True}
 
 
@@ -110,31 +108,31 @@ def _fitted_limit(request: Request, window: int | None, dialect: Dialect) -> int
     return None
 
 
+_EXTRAS = frozenset(("chat_template_kwargs", "reasoning_effort", "timings_per_token"))
+
+
+@dataclass(frozen=True)
 class Concessions:
     """What a strict server has refused, so that it is not sent again."""
 
-    _EXTRAS = ("chat_template_kwargs", "reasoning_effort", "timings_per_token")
-
-    def __init__(self) -> None:
-        self._left_out: set[str] = set()
-        self._limit_field = "max_tokens"
+    left_out: frozenset[str] = frozenset()
+    limit_field: str = "max_tokens"
 
     def apply(self, body: Fields) -> Fields:
         return {
-            self._limit_field if name == "max_tokens" else name: value
+            self.limit_field if name == "max_tokens" else name: value
             for name, value in body.items()
-            if name not in self._left_out
+            if name not in self.left_out
         }
 
-    def learn(self, fault: ServerFault, sent: Fields, kind: str) -> bool:
-        """Whether the refusal shows something to give up."""
+    def after(self, fault: ServerFault, sent: Fields, kind: str) -> "Concessions | None":
+        """What to try next, if the refusal leaves anything to give up."""
         if fault.status not in (400, 422) or fault.outcome is not Outcome.DOWN:
-            return False
+            return None
         if "max_tokens" in sent and "max_completion_tokens" in fault.said:
-            self._limit_field = "max_completion_tokens"
-            return True
-        refused = {name for name in (*self._EXTRAS, "stream_options") if name in fault.said}
-        if not refused and kind == OTHER.name and _UNKNOWN_FIELD.search(fault.said):
-            refused = set(self._EXTRAS) & set(sent) or {"stream_options"}
-        self._left_out |= refused
-        return bool(refused & set(sent))
+            return replace(self, limit_field="max_completion_tokens")
+        optional = sent.keys() & {*_EXTRAS, "stream_options"}
+        refused = {name for name in optional if name in fault.said}
+        if not refused and kind == OTHER.name:
+            refused = optional & _EXTRAS or optional
+        return replace(self, left_out=self.left_out | refused) if refused else None

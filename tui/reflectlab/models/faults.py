@@ -8,10 +8,14 @@ import msgspec
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.text import one_line
 
-_TOO_LONG = re.compile(
-    r"maximum context length|context[ _](size|length|window)|max_model_len|maximum model length"
-    r"|(prompt|input) is too long",
+_WINDOW = re.compile(r"context|max_model_len|model length|prompt|input", re.IGNORECASE)
+_TOO_MUCH = re.compile(
+    r"exceed|too (long|large|many)|(greater|longer|larger) than|maximum context length is|at most"
+    r"|must be (less|<)|overflow|not enough",
     re.IGNORECASE,
+)
+_OF_THE_MACHINE = re.compile(
+    r"memory|resources|(fail|error)\w* (to )?load|deadline|quota", re.IGNORECASE
 )
 _NAMES_THE_LIMIT = re.compile(r"max_(completion_)?tokens|(output|completion)\b", re.IGNORECASE)
 PROMPT_TOO_LONG = (
@@ -32,6 +36,7 @@ class ServerFault(Exception):
         asked_wait: float | None = None,
         status: int | None = None,
         said: str = "",
+        lost_contact: bool = False,
     ) -> None:
         super().__init__(message)
         self.outcome = outcome
@@ -41,11 +46,21 @@ class ServerFault(Exception):
         """The server is loading, or asked for a pause of this many seconds."""
         self.status = status
         self.said = said
+        self.lost_contact = lost_contact
 
     @property
     def blames_limit(self) -> bool:
         """The prompt might fit if less room were asked for the reply."""
-        return self.outcome is Outcome.CUT_OFF and bool(_NAMES_THE_LIMIT.search(self.said))
+        refused = self.outcome is Outcome.CUT_OFF or self.status in (400, 422)
+        return refused and all(it.search(self.said) for it in (_NAMES_THE_LIMIT, _TOO_MUCH))
+
+
+class ModelChanged(ServerFault):
+    def __init__(self, then: str, now: str) -> None:
+        super().__init__(
+            f"The server had {one_line(then)}, and now has {one_line(now)}. "
+            "Serve the same model again, or start a new run."
+        )
 
 
 def unreachable(host: str, cause: str) -> ServerFault:
@@ -58,12 +73,14 @@ def broken_off(host: str) -> ServerFault:
     return ServerFault(
         f"The connection to {host} broke. See whether the server is still up, and retry.",
         passing=True,
+        lost_contact=True,
     )
 
 
 def stalled(seconds: float) -> ServerFault:
     return ServerFault(
-        f"The server sent nothing for {seconds:g} s. Retry, or raise --timeout if it is that slow."
+        f"The server sent nothing for {seconds:g} s. Retry, or raise --timeout if it is that slow.",
+        lost_contact=True,
     )
 
 
@@ -87,7 +104,7 @@ def broken_json() -> ServerFault:
 
 def error_event(error: object, key: str | None) -> ServerFault:
     said = _quote(error, key)
-    if _TOO_LONG.search(said):
+    if _says_too_long(said):
         return _too_long(said, None)
     return ServerFault(f"The server failed while replying: “{said}”. See its log, and retry.")
 
@@ -98,9 +115,9 @@ def refusal(status: int, body: bytes, retry_after: float | None, key: str | None
     with suppress(msgspec.DecodeError, RecursionError):
         content = msgspec.json.decode(text)
     said = _quote(content, key)
-    if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(said)):
+    if status == 413 or (status in (400, 422, 500) and _says_too_long(said)):
         return _too_long(said, status)
-    loading = status == 503 and "loading" in said.lower()
+    loading = status == 503 and "loading" in said.lower() and not _OF_THE_MACHINE.search(said)
     cause, remedy = _explain(status, loading)
     # A server may echo part of a key that it refuses.
     quoted = f": “{said}”" if said and status not in (401, 403) else ""
@@ -127,6 +144,12 @@ def _explain(status: int, loading: bool) -> tuple[str, str]:
     if status < 400:
         return "The server redirects elsewhere", "Give its final address as --base-url."
     return "The server refused the request", "Change the setting that it names."
+
+
+def _says_too_long(said: str) -> bool:
+    return bool(
+        _WINDOW.search(said) and _TOO_MUCH.search(said) and not _OF_THE_MACHINE.search(said)
+    )
 
 
 def _too_long(said: str, status: int | None) -> ServerFault:

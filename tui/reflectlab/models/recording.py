@@ -2,10 +2,12 @@
 
 import asyncio
 from dataclasses import dataclass
+from typing import NoReturn
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Report, Streamed
 from reflectlab.core.steps import CallStep, Origin, Request, Result, Usage
+from reflectlab.core.text import one_line
 from reflectlab.core.thinking import Piece
 
 _FRAME_SECONDS = 0.05
@@ -56,10 +58,21 @@ class NotRecorded(UserError):
         super().__init__("No recording holds this step, so it needs a live model.")
 
 
+@dataclass(frozen=True)
 class NoModel:
     """Fills the roles of a replay, so that opening a log contacts nothing."""
 
-    origin = Origin.MODEL
+    wanted: str | None = None
+    """A model that a branch names, and that none of the user's servers has."""
+    origin: Origin = Origin.MODEL
+
+    def refuse(self) -> NoReturn:
+        if self.wanted is None:
+            raise NotRecorded
+        raise UserError(
+            f"This branch uses {one_line(self.wanted)}, which you are not connected to. "
+            "Press m to connect it, or i, → and f to take the step with another model."
+        )
 
     async def __call__(self, request: Request, report: Report) -> Result:
-        raise NotRecorded
+        self.refuse()

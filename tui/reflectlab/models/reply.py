@@ -27,12 +27,13 @@ class Reply:
         self._sent: dict[str, Any] | None = None
         self._began = time.monotonic()
         self._first_token: float | None = None
-        self._model: str | None = None
+        self.model: str | None = None
         self._tool_calls: dict[int, ToolCall] = {}
         self._logprobs: list[TokenLogprobs] = []
         self._content: list[str] = []
         self._pieces: list[Piece] = []
         self.counted_live = False
+        self.is_complete = False
         self.characters = 0
         self.finish_reason: str | None = None
 
@@ -60,7 +61,7 @@ class Reply:
             )
 
     def _take(self, chunk: Chunk) -> None:
-        self._model = chunk.model or self._model
+        self.model = chunk.model or self.model
         before = self.deltas
         for choice in chunk.choices or ():
             self.finish_reason = choice.finish_reason or self.finish_reason
@@ -75,6 +76,7 @@ class Reply:
             if choice.logprobs:
                 self._logprobs += map(_alternatives, choice.logprobs.content or ())
         self._take_counts(chunk)
+        self.is_complete = bool(self.finish_reason and chunk.usage and not chunk.choices)
         if self._counted and self.deltas > before and not self.finish_reason:
             self.counted_live = True
 
@@ -113,7 +115,7 @@ class Reply:
     def _tell(self) -> None:
         self._split()
         usage, pieces, self._pieces = self.usage, self._pieces, []
-        self._report(Streamed(pieces, usage, self._limit(usage)))
+        self._report(Streamed(pieces, usage, self._limit(usage), self._began, self._first_token))
 
     @property
     def usage(self) -> Usage | None:
@@ -150,7 +152,7 @@ class Reply:
             ),
             tool_calls=tuple(self._tool_calls.values()),
             logprobs=tuple(self._logprobs),
-            model=self._model,
+            model=self.model,
             url=self._url,
             limit=self._limit(self.usage),
             sent=self._sent,

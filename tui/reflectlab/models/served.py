@@ -1,15 +1,19 @@
 """A model behind an OpenAI-style server."""
 
-import msgspec
+import asyncio
 
-from reflectlab.core.events import Report
+from msgspec.structs import replace
+
+from reflectlab.core.events import Report, Waiting
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Message, Origin, Request, Result, ServerInfo, Usage
 from reflectlab.models.dialects import BY_NAME, OTHER, Fields, request_body
-from reflectlab.models.faults import ServerFault
+from reflectlab.models.faults import ModelChanged, ServerFault
 from reflectlab.models.overflow import was_overflowed
 from reflectlab.models.reply import Reply
 from reflectlab.models.server import Server
+
+_REMINDER_SECONDS = 25
 
 
 class ServedModel:
@@ -18,8 +22,11 @@ class ServedModel:
     def __init__(self, server: Server, name: str | None, timeout: float) -> None:
         self.server = server
         self.info: ServerInfo | None = None
+        self.kept_to: ServerInfo | None = None
+        """The model that has answered so far. No other takes over without the user's say."""
         self._name = name
         self._timeout = timeout
+        self._answers_as: str | None = None
 
     @property
     def concurrency(self) -> int:
@@ -28,12 +35,26 @@ class ServedModel:
     async def connect(self, report: Report | None = None) -> ServerInfo:
         if report:
             return await self.server.patience.keep_trying(self.connect, report)
-        info = await self.server.describe(self._name, self._timeout)
+        kept = self.kept_to
+        info = await self.server.describe(self._name, self._timeout, kept.model if kept else None)
         if BY_NAME[info.kind].overflows_silently:
-            window = await self.server.loaded_window(info.model)
-            info = msgspec.structs.replace(info, window=window)
-        self.info = info
-        return info
+            info = replace(info, window=await self.server.loaded_window(info.model))
+        if self._is_listed(info):
+            if kept and kept.model_name != info.model_name:
+                raise ModelChanged(kept.model_name, info.model_name)
+            self.kept_to = info
+        self.info = replace(info, weights=info.weights or self._answers_as)
+        return self.info
+
+    def _is_listed(self, info: ServerInfo) -> bool:
+        listing = self.server.listing
+        return listing is not None and any(it.model == info.model for it in listing.models)
+
+    def _note_name(self, answered: str | None) -> None:
+        """A server may answer to a name that it does not list, with whatever model it has."""
+        if self.info and answered not in (None, self.info.model) and not self._is_listed(self.info):
+            self._answers_as = answered
+            self.info = replace(self.info, weights=answered)
 
     def preview(self, request: Request) -> Fields | None:
         """The body that this request would go out as, once the server is known."""
@@ -43,18 +64,28 @@ class ServedModel:
 
     def renew(self) -> None:
         self.server.patience.renew()
+        self.kept_to = None
 
     async def close(self) -> None:
         await self.server.close()
 
     async def __call__(self, request: Request, report: Report) -> Result:
         reply = Reply(request, report, self.server.url)
+
+        def still_waiting() -> None:
+            if not reply.characters:
+                report(Waiting(f"Waiting for the first token, for up to {self._timeout:g} s."))
+
+        reminder = asyncio.get_running_loop().call_later(_REMINDER_SECONDS, still_waiting)
         try:
             await self._ask(request, reply, report)
+            self._note_name(reply.model)
             if self.info and BY_NAME[self.info.kind].overflows_silently:
                 await self._check_overflow(request, reply.usage)
         except ServerFault as fault:
             return reply.result(fault)
+        finally:
+            reminder.cancel()
         return reply.result()
 
     async def _ask(self, request: Request, reply: Reply, report: Report) -> None:
@@ -73,7 +104,7 @@ class ServedModel:
 
     async def _check_overflow(self, request: Request, usage: Usage | None) -> None:
         async def recount(messages: tuple[Message, ...]) -> Usage | None:
-            probe = msgspec.structs.replace(request, messages=messages, max_tokens=1)
+            probe = replace(request, messages=messages, max_tokens=1)
             reply = Reply(probe, lambda update: None)
             await self._ask(probe, reply, lambda update: None)
             return reply.usage

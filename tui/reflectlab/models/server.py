@@ -59,7 +59,10 @@ class Server:
             raise faults.stalled(timeout) from None
         return self.listing
 
-    async def describe(self, name: str | None, timeout: float) -> ServerInfo:
+    async def describe(
+        self, name: str | None, timeout: float, usual: str | None = None
+    ) -> ServerInfo:
+        """With no name, `usual` is chosen for as long as the server lists it."""
         try:
             listing = self.listing or await self.list_models(timeout)
         except ServerFault as fault:
@@ -67,7 +70,9 @@ class Server:
             if not (name and fault.status in (404, 405, 501)):
                 raise
             listing = self.listing = Listing(OTHER.name, self.url)
-        return listing.choose(name)
+        return listing.choose(
+            name or next((usual for it in listing.models if it.model == usual), None)
+        )
 
     async def loaded_window(self, model: str) -> int | None:
         """Ollama tells a model's window only while the model is loaded."""
@@ -79,19 +84,26 @@ class Server:
 
     async def complete(self, body: Fields, info: ServerInfo, reply: Reply, timeout: float) -> None:
         """Stream into `reply`, asking again without whatever the server refuses."""
+        concessions = self.concessions
         while True:
-            sent = self.concessions.apply(body)
+            sent = concessions.apply(body)
             reply.begin(sent, info.window)
             try:
-                return await self._stream(sent, reply, timeout)
+                await self._stream(sent, reply, timeout)
             except ServerFault as fault:
-                if reply.finish_reason and fault.passing:
-                    # The connection broke after the reply had ended, losing only the counts.
-                    return None
                 if fault.blames_limit and "max_tokens" in body and not reply.characters:
                     body = {name: body[name] for name in body if name != "max_tokens"}
-                elif not self.concessions.learn(fault, sent, info.kind):
+                elif further := concessions.after(fault, sent, info.kind):
+                    concessions = further
+                # A line that breaks or hangs after the reply has ended loses only the counts.
+                elif not (reply.finish_reason and fault.lost_contact):
                     raise
+                else:
+                    return
+            else:
+                # Only now is it known that giving those fields up was the cure.
+                self.concessions = concessions
+                return
 
     async def _stream(self, body: Fields, reply: Reply, timeout: float) -> None:
         client, reader = await self.client(), ChunkReader(self._key)
@@ -100,11 +112,11 @@ class Server:
                 async for data in stream:
                     before = reply.characters
                     reply.add_all(reader.feed(data))
-                    if reader.done:
-                        break
                     # Only text counts as life, since a stuck server may still send comments.
                     if reply.characters > before:
                         heard()
+                    if reader.done or reply.is_complete:
+                        break
         except TimeoutError:
             raise faults.stalled(timeout) from None
         reply.add_all(reader.finish())

@@ -47,7 +47,7 @@ def _result(chain: Chain, first: Attempt, rounds: list[Attempt], itemise: bool) 
         task=chain.task.id,
         arm=chain.arm,
         sample=chain.sample,
-        branch=chain.driver.branch,
+        branch=chain.driver.branch_of(chain.arm),
         origin=final.reply.origin,
         first=first.grade.outcome,
         grade=final.grade,
@@ -58,5 +58,5 @@ def _result(chain: Chain, first: Attempt, rounds: list[Attempt], itemise: bool) 
         usage=_cost(chain.calls),
         seconds=round(sum(times.total for times in timings if times), 3),
         by_round=tuple(by_round) if itemise else (),
-        unscored="by hand" if chain.by_hand else keyless,
+        unscored=chain.unscored or keyless,
     )

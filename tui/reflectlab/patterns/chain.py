@@ -23,6 +23,8 @@ from reflectlab.models.recording import Recording
 from reflectlab.patterns.roles import Actor, Checker, unfit_grade
 from reflectlab.tasks.task import Task
 
+BY_HAND = "by hand"
+
 
 @dataclass(frozen=True)
 class Call:
@@ -34,6 +36,7 @@ class Call:
     parent: str | None = None
     logged: CallStep | None = None
     """The logged step that answers it, in which case `model` only plays that again."""
+    guest: str | None = None
 
 
 Gate = Callable[[Call], Awaitable[Call]]
@@ -78,7 +81,7 @@ class Driver:
     gate: Gate = open_gate
     memory: Memory = field(default_factory=Memory)
     in_flight: AbstractAsyncContextManager[object] = field(default_factory=nullcontext)
-    branch: str = MAIN_BRANCH
+    branch_of: Callable[[Arm], str] = lambda arm: MAIN_BRANCH
     before_check: Callable[[CallStep], Awaitable[None]] = no_pause
 
 
@@ -94,12 +97,12 @@ class Chain:
     parent: str | None = None
     calls: list[CallStep] = field(default_factory=list)
     grades: dict[int, Grade] = field(default_factory=dict)
-    by_hand: bool = False
-    """A person, or a stand-in of theirs, had a part in this chain or the one that it came from."""
+    unscored: str | None = None
+    """What, in this chain or the one that it came from, was not the work of the run's models."""
 
     def branch_off(self, arm: Arm) -> "Chain":
         return Chain(
-            self.driver, self.task, arm, self.sample, parent=self.parent, by_hand=self.by_hand
+            self.driver, self.task, arm, self.sample, parent=self.parent, unscored=self.unscored
         )
 
     def address(self, role: Role) -> Address:
@@ -116,22 +119,29 @@ class Chain:
         )
         logged = self.driver.memory.call(address, request)
         if logged:
-            call = Call(address, logged.request, Recording(logged), self.parent, logged)
+            call = Call(
+                address, logged.request, Recording(logged), self.parent, logged, logged.guest
+            )
         else:
             call = Call(address, request, actor.model, self.parent)
         step = await self._make(await self.driver.gate(call), request)
         self.calls.append(step)
-        self.by_hand |= step.by_hand or step.origin is not actor.model.origin
+        if step.by_hand or step.origin is not actor.model.origin:
+            self.unscored = BY_HAND
+        elif step.guest or step.proposed:
+            self.unscored = self.unscored or "other settings"
         return step
 
     async def _make(self, call: Call, proposed: Request) -> CallStep:
         emit, address, origin = self.driver.emit, call.address, call.model.origin
         live = origin is Origin.MODEL and not call.logged
         async with self.driver.in_flight if live else nullcontext():
-            emit(CallBegan(address, call.request, origin, proposed, call.logged))
+            emit(CallBegan(address, call.request, origin, proposed, call.logged, call.guest))
             result = await call.model(call.request, lambda update: emit(Progress(address, update)))
         changed = None if call.request == proposed else proposed
-        step = call.logged or CallStep(*self._place(address), call.request, result, origin, changed)
+        step = call.logged or CallStep(
+            *self._place(address), call.request, result, origin, changed, call.guest
+        )
         self._end(step, reused=bool(call.logged))
         return step
 
@@ -146,7 +156,7 @@ class Chain:
         return step.grade
 
     def _place(self, address: Address) -> tuple[str, Address, str, str | None]:
-        return secrets.token_hex(6), address, self.driver.branch, self.parent
+        return secrets.token_hex(6), address, self.driver.branch_of(self.arm), self.parent
 
     def _end(self, step: CallStep | CheckStep, reused: bool) -> None:
         self.parent = step.id

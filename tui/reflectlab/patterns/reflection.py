@@ -9,7 +9,7 @@ from reflectlab.core.events import FeedbackWritten, VerdictRead
 from reflectlab.core.outcomes import Grade, Outcome, Verdict
 from reflectlab.core.steps import Arm, CallStep, Message, Role
 from reflectlab.models.fixed import FixedReply
-from reflectlab.patterns.chain import Chain
+from reflectlab.patterns.chain import BY_HAND, Chain
 from reflectlab.patterns.roles import Actor, Roles, unfit_grade
 from reflectlab.patterns.script import Script
 
@@ -81,6 +81,8 @@ class Reflection:
         while chain.round < self.rounds and not attempts[-1].settles(chain.arm):
             chain.round += 1
             attempts.append(await one_round(chain, attempts[-1]))
+            if attempts[-1].reply is attempts[-2].reply:
+                break
         return attempts[1:]
 
     async def _attempt(self, chain: Chain, author: Actor, messages: list[Message]) -> Attempt:
@@ -93,5 +95,5 @@ def _announce_verdict(chain: Chain, review: CallStep) -> Verdict | None:
     if not review.result.failure:
         reading = read_verdict(review.result.text, chain.task.lang)
         verdict, span = reading.verdict, reading.span
-    chain.driver.emit(VerdictRead(review.address, verdict, span, chain.by_hand))
+    chain.driver.emit(VerdictRead(review.address, verdict, span, chain.unscored == BY_HAND))
     return verdict

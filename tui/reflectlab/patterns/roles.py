@@ -42,6 +42,11 @@ class KeyChecker:
         return await asyncio.to_thread(self.grade, task, reply)
 
 
+async def missing_checker(task: Task, reply: str) -> Grade:
+    """Another checker's grade could not be compared with the run's earlier ones."""
+    return Grade(Outcome.DOWN, "Your own command graded this run. Start with --checker to go on.")
+
+
 @dataclass(frozen=True)
 class Roles:
     author: Actor

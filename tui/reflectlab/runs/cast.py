@@ -1,5 +1,6 @@
 """Who answers the steps that are taken by hand: a live model, a fixed reply or the user."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from reflectlab.core.settings import BUILT_IN, RoleSettings, is_built_in
 from reflectlab.core.steps import Origin, Role
 from reflectlab.models.builtin.catalogue import downloaded
+from reflectlab.models.faults import ServerFault
 from reflectlab.models.fixed import FixedReply
 from reflectlab.models.model import LiveModel, Model
 from reflectlab.models.recording import NoModel
@@ -22,13 +24,13 @@ class Cast:
         self.stand_ins: dict[Role, Model] = {}
         self._guests: dict[str, LiveModel] = {}
 
-    def fill(self, call: Call, logged_as: RoleSettings, twist: Twist, is_fork: bool) -> Call:
-        """The call as it will really be made, given what its branch has changed."""
+    def fill(self, call: Call, logged_as: RoleSettings, twist: Twist, fork: Twist | None) -> Call:
+        """The call as it will be made, given what its branch and its own fork have changed."""
         role = call.address.role
         if twist.text is not None:
             return replace(call, model=FixedReply(twist.text, origin=Origin.PERSON))
         # A reply that came with the task stands, unless this very step is being redone.
-        if call.model.origin is Origin.FIXED and not is_fork:
+        if call.model.origin is Origin.FIXED and not fork:
             return call
         own = self.live.actors[role].settings if self.live else logged_as
         temperature = call.request.temperature
@@ -42,7 +44,7 @@ class Cast:
             temperature=temperature if twist.temperature is None else twist.temperature,
             think=own.think,
         )
-        stand_in = None if is_fork and twist.model else self.stand_ins.get(role)
+        stand_in = None if fork and fork.model else self.stand_ins.get(role)
         return replace(call, request=request, model=stand_in or self._model(role, twist.model))
 
     def _model(self, role: Role, name: str | None) -> Model:
@@ -51,7 +53,16 @@ class Cast:
         # A name may come from someone else's log, so it can only choose among the user's own.
         if name not in self._guests and name in self.offered():
             self._guests[name] = self._open(name)
-        return self._guests.get(name) or NoModel()
+        return self._guests.get(name) or NoModel(name if self.live else None)
+
+    def name_of(self, call: Call) -> str | None:
+        """The model that will answer, as far as its server has said."""
+        name = call.request.model
+        if isinstance(call.model, ServedModel) and (listing := call.model.server.listing):
+            with suppress(ServerFault):
+                return (call.model.info or listing.choose(name)).model_name
+        info = next((model.info for model in self._models() if model is call.model), None)
+        return info.model_name if info else name
 
     def _served(self) -> dict[str, ServedModel]:
         """Each model on the user's servers, with a role's model that is on the same server."""

@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -18,11 +18,10 @@ from reflectlab.core.steps import (
     CallStep,
     Origin,
     Role,
-    ServerInfo,
     Usage,
 )
 from reflectlab.core.text import duration, one_line
-from reflectlab.models.faults import ServerFault
+from reflectlab.models.faults import ModelChanged, ServerFault
 from reflectlab.patterns.chain import Driver, Memory
 from reflectlab.runs.log import RunLog, Warn
 from reflectlab.runs.outage import Outage
@@ -59,14 +58,19 @@ class Experiment:
         self._memory = memory or Memory()
         self._open = {cell for job in self._jobs() for cell in self._unsettled(job)}
         self._at_start = len(self._open)
+        self._worked = 0
+        """Results that took a call. The others come at once, and say nothing of the pace."""
         self._began = time.monotonic()
         self._finished_tokens = sum(it.usage.tokens_out for it in self._settled())
         self._streaming: dict[object, int] = {}
 
     @classmethod
-    def new(cls, title: str, tasks: Sequence[Task], setup: Setup, warn: Warn) -> "Experiment":
+    def new(
+        cls, what: Sequence[str], tasks: Sequence[Task], setup: Setup, warn: Warn
+    ) -> "Experiment":
         setup = setup.with_prompts(tasks)
         log = RunLog.new(lambda: experiment.header, tasks, warn)
+        title = " ".join(PurePath(name).name for name in what)
         header = replace(setup.header(one_line(title)), id=log.id, task_count=len(tasks))
         experiment = cls(header, tasks, setup, log)
         return experiment
@@ -81,10 +85,9 @@ class Experiment:
 
     @property
     def seconds_left(self) -> float | None:
-        ended = self._at_start - len(self._open)
-        if ended < max(len(self.arms), self._at_start // 20):
+        if self._worked < max(len(self.arms), self._at_start // 20):
             return None
-        return (time.monotonic() - self._began) / ended * len(self._open)
+        return (time.monotonic() - self._began) / self._worked * len(self._open)
 
     @property
     def standing(self) -> str:
@@ -109,8 +112,12 @@ class Experiment:
         """Ends early if the server stays down, which `outage.lasts` then says."""
         try:
             with self.log.claimed():
-                await self._introduce(tell)
-                await self._run_jobs(watch, concurrency or self.setup.concurrency)
+                try:
+                    await self._introduce(tell)
+                finally:
+                    self._update_header(concurrency or self.header.concurrency)
+                await self._run_jobs(watch, self.header.concurrency or self.setup.concurrency)
+                self._update_header(self.header.concurrency)
         finally:
             await self.setup.close()
 
@@ -120,23 +127,36 @@ class Experiment:
                 tell(update.reason)
 
         for role, model in self.setup.models.items() if self._open else ():
-            if role is Role.AUTHOR or Arm.CRITIC in self.arms:
-                # A fault here comes again in each call, where it is scored as `down`.
-                with suppress(ServerFault):
+            try:
+                if role is Role.AUTHOR or Arm.CRITIC in self.arms:
                     tell(f"{role}: {one_line((await model.connect(report)).summary)}")
-        servers = self.setup.servers()
-        _refuse_other_models(self.header, servers)
+            except ModelChanged as changed:
+                raise UserError(str(changed)) from None
+            except ServerFault:
+                # It comes again in each call, where it is scored as `down`.
+                pass
         if warning := window_warning(self.setup, self.arms):
             tell(warning)
-        newly_known = servers.keys() - self.header.servers.keys()
-        self.header = replace(self.header, servers=servers | self.header.servers)
-        self.log.append(*([self.header] if newly_known and self.log.path.exists() else []))
+
+    def _update_header(self, concurrency: int | None) -> None:
+        """The log says again what the run is whenever a server has moved or said more."""
+        now, before = self.setup.header(""), self.header
+        self.header = replace(
+            before,
+            roles=now.roles,
+            servers=before.servers | now.servers,
+            key_sources=before.key_sources | now.key_sources,
+            concurrency=concurrency,
+        )
+        self.log.append(
+            *([self.header] if self.header != before and self.log.path.exists() else [])
+        )
 
     async def _run_jobs(self, watch: Emit, concurrency: int) -> None:
         driver = Driver(
             self._emitter(watch), memory=self._memory, in_flight=asyncio.Semaphore(concurrency)
         )
-        waiting = deque(job for job in self._jobs() if self._unsettled(job))
+        waiting = deque(sorted(filter(self._unsettled, self._jobs()), key=self._has_failed))
         self._began = time.monotonic()
 
         async def work() -> None:
@@ -159,6 +179,11 @@ class Experiment:
                     group.create_task(work())
         self._give_up_on(waiting)
 
+    def _has_failed(self, job: Job) -> bool:
+        """Such tasks go last, so that a few that always fail cannot keep the others from a turn."""
+        results = (self.results.get(cell) for cell in self._unsettled(job))
+        return any(result and result.grade != _NOT_TRIED for result in results)
+
     def _give_up_on(self, jobs: Iterable[Job]) -> None:
         cells = (cell for job in jobs for cell in self._unsettled(job) if cell not in self.results)
         results = [_not_tried(cell) for cell in cells]
@@ -176,6 +201,7 @@ class Experiment:
                 if (cell := (event.task, event.sample, event.arm)) not in self._open:
                     return
                 self._open.remove(cell)
+                self._worked += event.calls > 0
                 self.results[cell] = event
             elif isinstance(event, StepEnded) and isinstance(event.step, CallStep):
                 self._count(event.step, event.reused)
@@ -219,13 +245,3 @@ def _not_tried(cell: Cell) -> ArmResult:
         usage=Usage(0, 0),
         seconds=0,
     )
-
-
-def _refuse_other_models(header: Header, servers: Mapping[Role, ServerInfo]) -> None:
-    for role, now in servers.items():
-        then = header.servers.get(role)
-        if then and then.model_name != now.model_name:
-            raise UserError(
-                f"The run's {role} was {then.model_name}, and the server now has {now.model_name}. "
-                "Serve the same model again, or start a new run."
-            )

@@ -83,7 +83,7 @@ def experiments() -> Iterator[Entry]:
 
 
 def _started(path: Path) -> tuple[str, float]:
-    return path.name.rpartition("-")[0], path.stat().st_mtime
+    return path.name.rpartition("-")[0], path.lstat().st_mtime
 
 
 def find_run(name: str, experiments_only: bool = False) -> Entry:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from reflectlab.core.languages import Lang
 from reflectlab.core.settings import RoleSettings
@@ -45,8 +45,9 @@ class Header(Struct, frozen=True, tag_field="type", tag="run"):
     servers: dict[Role, ServerInfo]
     prompts: dict[Lang, dict[str, str]]
     """The templates in force, so that a replay builds the same requests in any later release."""
-    keyed: tuple[str, ...] = ()
-    """The base URLs that were sent an API key."""
+    key_sources: dict[str, str] = field(default_factory=dict)
+    """For each base URL that was sent a key from the environment, the name of that variable."""
+    concurrency: int | None = None
     by_hand: bool = False
     """It was run on the bench, and is no experiment."""
 

@@ -1,5 +1,6 @@
 """Taking up an experiment where it stopped, with its own settings."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,11 +10,11 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.settings import RoleSettings, Settings
 from reflectlab.core.steps import MAIN_BRANCH, Arm, Role, was_down
 from reflectlab.models.model import LiveModel
+from reflectlab.models.served import ServedModel
 from reflectlab.patterns.chain import Memory
 from reflectlab.runs.experiment import Experiment, is_unsettled
 from reflectlab.runs.history import Entry, read_run
 from reflectlab.runs.log import RunLog, Warn, runs_dir
-from reflectlab.runs.records import Header
 from reflectlab.runs.setup import Setup
 
 
@@ -34,21 +35,21 @@ def resume(
         lambda at: any(is_unsettled(past.results.get((at.task, at.sample, arm))) for arm in arms),
     ).steps
     memory = Memory(step for step in steps if step.branch == MAIN_BRANCH and not was_down(step))
-    roles = {role: _reached(header, role, (moved or {}).get(role, {})) for role in header.roles}
+    roles = {role: _moved(it, (moved or {}).get(role, {})) for role, it in header.roles.items()}
     checker = own.checker if header.plan.own_checker else None
-    live = Setup.live(Settings(roles, own.keys, checker), header.plan, loaded)
-    # Requests are built from the logged settings, so that they match the logged steps.
-    actors = {role: replace(it, settings=header.roles[role]) for role, it in live.actors.items()}
-    setup = replace(live, actors=actors, prompts=Setup.replay(header).prompts)
+    settings = replace(
+        own.with_keys_as_before(header.key_sources, os.environ), roles=roles, checker=checker
+    )
+    setup = replace(Setup.live(settings, header.plan, loaded), prompts=Setup.replay(header).prompts)
+    for role, model in setup.models.items():
+        if isinstance(model, ServedModel):
+            model.kept_to = header.servers.get(role)
     log = RunLog.reopen(entry.path, warn)
     return Experiment(header, past.tasks, setup, log, past.results.values(), memory)
 
 
-def _reached(header: Header, role: Role, moved: Mapping[str, object]) -> RoleSettings:
-    """A model that the server chose at first is now asked for by name."""
-    logged, served = header.roles[role], header.servers.get(role)
-    model = logged.model or (served.model if served else None)
-    return msgspec.structs.replace(logged, model=model, **(moved if logged.base_url else {}))
+def _moved(logged: RoleSettings, changes: Mapping[str, object]) -> RoleSettings:
+    return msgspec.structs.replace(logged, **changes) if logged.base_url else logged
 
 
 def _refuse_unfit(entry: Entry, is_own: bool, own: Settings) -> None:

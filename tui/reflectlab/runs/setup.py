@@ -15,7 +15,7 @@ from reflectlab.models.live import live_models
 from reflectlab.models.model import LiveModel
 from reflectlab.models.recording import NoModel
 from reflectlab.patterns.chain import Chain, Driver
-from reflectlab.patterns.roles import Actor, Checker, KeyChecker, Roles
+from reflectlab.patterns.roles import Actor, Checker, KeyChecker, Roles, missing_checker
 from reflectlab.runs.records import FORMAT, Header, Plan
 from reflectlab.tasks.task import Task
 
@@ -28,7 +28,7 @@ class Setup:
     models: Mapping[Role, LiveModel] = field(default_factory=dict)
     checker: Checker | None = None
     """The user's own, in place of the tasks' checks."""
-    keyed: tuple[str, ...] = ()
+    key_sources: dict[str, str] = field(default_factory=dict)
     borrowed: tuple[LiveModel, ...] = ()
 
     @classmethod
@@ -38,12 +38,10 @@ class Setup:
         """`loaded` lends built-in models by name, so that none is held in memory twice."""
         models = live_models(settings, loaded or {})
         actors = {role: Actor(models[role], own) for role, own in settings.roles.items()}
-        keyed = tuple(
-            url
-            for url in settings.keys
-            if any(it.base_url == url for it in settings.roles.values())
-        )
-        setup = cls(actors, plan, {}, models, keyed=keyed, borrowed=tuple((loaded or {}).values()))
+        urls = {own.base_url for own in settings.roles.values()}
+        sources = {url: name for url, name in settings.key_sources.items() if url in urls}
+        borrowed = tuple((loaded or {}).values())
+        setup = cls(actors, plan, {}, models, key_sources=sources, borrowed=borrowed)
         return setup.with_checker(settings)
 
     @classmethod
@@ -56,7 +54,12 @@ class Setup:
             role: Actor(NoModel(), header.roles.get(role, RoleSettings())) for role in MODEL_ROLES
         }
         prompts = {lang: Prompts(templates) for lang, templates in header.prompts.items()}
-        return cls(actors, header.plan, prompts)
+        return cls(
+            actors,
+            header.plan,
+            prompts,
+            checker=missing_checker if header.plan.own_checker else None,
+        )
 
     def with_prompts(self, tasks: Iterable[Task]) -> "Setup":
         """The same set-up with the prompts for these tasks, as they are on disk now."""
@@ -85,7 +88,7 @@ class Setup:
             roles={role: actor.settings for role, actor in self.actors.items()},
             servers=self.servers(),
             prompts={lang: prompts.templates for lang, prompts in self.prompts.items()},
-            keyed=self.keyed,
+            key_sources=self.key_sources,
         )
 
     async def run(self, task: Task, arms: Iterable[Arm], driver: Driver, sample: int = 0) -> None:

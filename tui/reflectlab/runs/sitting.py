@@ -10,8 +10,17 @@ from dataclasses import dataclass, replace
 
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.events import Emit, Event, StepEnded
-from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, Origin, was_down
-from reflectlab.models.recording import NoModel, NotRecorded, Recording
+from reflectlab.core.steps import (
+    MAIN_BRANCH,
+    Address,
+    Arm,
+    ArmResult,
+    CallStep,
+    Origin,
+    Role,
+    was_down,
+)
+from reflectlab.models.recording import NoModel, Recording
 from reflectlab.patterns.chain import Call, Driver, Memory
 from reflectlab.runs.cast import Cast
 from reflectlab.runs.log import RunLog
@@ -43,6 +52,8 @@ class Sitting:
         self.awaiting_guess: CallStep | None = None
         self.changed = False
         self.went_live = False
+        self.models: dict[Role, str | None] | None = None
+        """The run's own models, which are settled once its log has begun."""
         self._cast = cast
         self._sample = sample
         self._to_retry: set[str] = set()
@@ -59,8 +70,9 @@ class Sitting:
         self.track = track
         self.show_first(len(self.tree.steps))
 
-    def retry_faults(self) -> None:
-        self._to_retry |= {step.id for step in self.tree.path(self.track) if was_down(step)}
+    def retry_faults(self, *arms: Arm) -> None:
+        paths = (self.tree.path(self.tree.with_arm(self.track, arm)) for arm in arms)
+        self._to_retry |= {step.id for path in paths for step in path if was_down(step)}
 
     def fork(self, at: Address, after: str | None, twist: Twist) -> None:
         branch, arm = self.track
@@ -97,8 +109,9 @@ class Sitting:
                     self.held = None
             if call.logged:
                 return replace(call, model=Recording(call.logged, paced=True))
-            if isinstance((filled := self._fill(call)).model, NoModel):
-                raise NotRecorded
+            filled = self._fill(call)
+            if isinstance(filled.model, NoModel):
+                filled.model.refuse()
             return filled
 
         async def before_check(reply: CallStep) -> None:
@@ -110,8 +123,9 @@ class Sitting:
             finally:
                 self.awaiting_guess = None
 
-        driver = Driver(emit, gate, self._memory(), branch=self.track.branch)
-        await self._drive(replace(driver, before_check=before_check), arms)
+        arms_run = arms or [self.track.arm]
+        driver = Driver(emit, gate, self._memory(arms_run), branch_of=self._branch_of)
+        await self._drive(replace(driver, before_check=before_check), arms_run)
 
     async def next_call(self) -> Call | None:
         """The first step that has not been seen, exactly as it would be made."""
@@ -122,34 +136,43 @@ class Sitting:
             raise _Reached(call if call.logged else self._fill(call))
 
         try:
-            await self._drive(Driver(gate=gate, memory=self._memory()), None)
+            await self._drive(
+                Driver(gate=gate, memory=self._memory([self.track.arm])), [self.track.arm]
+            )
         except _Reached as reached:
             return reached.call
         return None
 
-    async def _drive(self, driver: Driver, arms: Sequence[Arm] | None) -> None:
+    async def _drive(self, driver: Driver, arms: Sequence[Arm]) -> None:
         if not self.setup.prompts:
             self.setup = self.setup.with_prompts([self.task])
-        await self.setup.run(self.task, arms or [self.track.arm], driver, self._sample)
+        await self.setup.run(self.task, arms, driver, self._sample)
 
-    def _memory(self) -> Memory:
-        steps = self.tree.steps_of(self.track.branch)
+    def _branch_of(self, arm: Arm) -> str:
+        return self.tree.with_arm(self.track, arm).branch
+
+    def _memory(self, arms: Sequence[Arm]) -> Memory:
+        steps = (step for arm in arms for step in self.tree.path(Track(self._branch_of(arm), arm)))
         return Memory(step for step in steps if step.id not in self._to_retry)
 
-    def _own_fork(self, address: Address) -> Fork | None:
-        fork = self.tree.forks.get(self.track.branch)
-        return fork if fork and fork.at == address else None
+    def _own_twist(self, address: Address) -> Twist | None:
+        fork = self.tree.forks.get(self._branch_of(address.arm))
+        return fork.twist if fork and fork.at == address else None
 
     def _twist(self, address: Address) -> Twist:
-        lasting = self.tree.twist_for(self.track.branch, address.role)
-        if fork := self._own_fork(address):
-            return Twist(fork.twist.messages, fork.twist.text, lasting.model, lasting.temperature)
-        return lasting
+        lasting = self.tree.twist_for(self._branch_of(address.arm), address.role)
+        own = self._own_twist(address) or Twist()
+        return Twist(own.messages, own.text, lasting.model, lasting.temperature)
 
     def _fill(self, call: Call) -> Call:
-        logged_as = self.setup.actors[call.address.role].settings
-        is_fork = self._own_fork(call.address) is not None
-        return self._cast.fill(call, logged_as, self._twist(call.address), is_fork)
+        at = call.address
+        logged_as = self.setup.actors[at.role].settings
+        call = self._cast.fill(call, logged_as, self._twist(at), self._own_twist(at))
+        if call.model.origin is not Origin.MODEL:
+            return call
+        name, own = self._cast.name_of(call), (self.models or {}).get(at.role)
+        differs = name != own if name and own else call.request.model != logged_as.model
+        return replace(call, guest=(name or "another model") if differs else None)
 
     def _keep(self, event: Event) -> None:
         if isinstance(event, StepEnded):
@@ -167,6 +190,9 @@ class Sitting:
         return self.tree.results.values()
 
     def _record(self, record: Record) -> None:
+        if self.models is None:
+            header = self.setup.header("")
+            self.models = {role: header.model_name(role) for role in header.roles}
         self.log.append(record)
         self.tree.add(record)
         self.changed = True

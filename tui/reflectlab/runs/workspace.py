@@ -15,7 +15,7 @@ from reflectlab.runs.records import Header, Plan
 from reflectlab.runs.setup import Setup
 from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.tree import RunTree, Track
-from reflectlab.tasks.store import ID_PREFIX, TaskStore
+from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.suites import load_suite
 from reflectlab.tasks.task import Task
 
@@ -35,6 +35,7 @@ class Workspace:
         self.chose_past = False
         """The past run was asked for, and is not just what opens when there is no model."""
         self.tasks: list[Task] = []
+        self.own: set[Task] = set()
         self.place = 0
         self.sample = 0
         self.arm = Arm.CRITIC
@@ -87,19 +88,26 @@ class Workspace:
         self.past, self.chose_past = read_run(entry), True
         self.tasks, self.place = self.past.tasks, 0
         self.sample = min((step.address.sample for step in self.past.steps), default=0)
-        ran = self.past.arms or [self.arm]
-        if self.arm not in ran or self.arm is Arm.NONE:
-            self.arm = ran[min(1, len(ran) - 1)]
+        ran = [arm for arm in (*self.past.arms, *self.past.header.plan.arms) if arm is not Arm.NONE]
+        if self.arm not in ran:
+            self.arm = ran[0] if ran else Arm.NONE
 
     def open_task(self, task: Task, among: list[Task] | None = None) -> None:
         if task not in self.tasks:
-            self.tasks = among or [task]
+            self.tasks = among or [*self.tasks[: self.place], task, *self.tasks[self.place :]]
         self.place = self.tasks.index(task)
 
     def follow_edits(self) -> None:
         """Swap the user's own tasks for what the store now holds."""
-        if not self.replaying and all(task.id.startswith(ID_PREFIX) for task in self.tasks):
-            self._relist(TaskStore().all() or self.suite())
+        now = {task.id: task for task in TaskStore().all()}
+        listed = (now.get(task.id) if task in self.own else task for task in self.tasks)
+        if not self.replaying:
+            self._relist([task for task in listed if task] or self.suite())
+        self.own = set(now.values())
+
+    def note_own(self) -> None:
+        """Call before the store may change, so that `follow_edits` knows what came from it."""
+        self.own = set(TaskStore().all())
 
     def _relist(self, tasks: list[Task]) -> None:
         task_id, self.tasks = self.task.id, tasks
@@ -148,8 +156,12 @@ class Workspace:
             copy = _by_hand(header, task)
             log = RunLog.new(lambda: copy, [task], warn, past.records_of(task.id, self.sample))
         tree = RunTree(past.records_of(task.id, self.sample))
-        setup = Setup.replay(header).with_checker(self.settings)
-        return Sitting(task, setup, self.cast, tree, log, self.sample)
+        setup = Setup.replay(header)
+        # One run has one checker, or its grades could not be compared.
+        setup = setup.with_checker(self.settings) if header.plan.own_checker else setup
+        sitting = Sitting(task, setup, self.cast, tree, log, self.sample)
+        sitting.models = {role: header.model_name(role) for role in header.roles}
+        return sitting
 
 
 def _by_hand(header: Header, task: Task) -> Header:

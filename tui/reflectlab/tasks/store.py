@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from reflectlab.tasks.files import TaskFile
     from reflectlab.tasks.store_db import Rows
 
-ID_PREFIX = "my-"
+_ID_PREFIX = "my-"
 
 
 class ConflictError(UserError):
@@ -108,7 +108,7 @@ class TaskStore:
 def _add(rows: "Rows", task: Task) -> Task:
     while True:
         serial = rows.next_serial()
-        saved = replace(task, id=f"{ID_PREFIX}{serial}")
+        saved = replace(task, id=f"{_ID_PREFIX}{serial}")
         if not rows.holds(serial) and not rows.find(saved.id):
             rows.put(serial, saved)
             return saved
@@ -116,5 +116,5 @@ def _add(rows: "Rows", task: Task) -> Task:
 
 def _serial_in(id: str) -> int:
     """The number in an id of the store's own kind, which the store must then never hand out."""
-    own = re.fullmatch(rf"{ID_PREFIX}([0-9]{{1,9}})", id)
+    own = re.fullmatch(rf"{_ID_PREFIX}([0-9]{{1,9}})", id)
     return int(own[1]) if own else 0

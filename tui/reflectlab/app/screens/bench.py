@@ -5,11 +5,9 @@ from textual import work
 
 from reflectlab.app.screens.bench_keys import BENCH_KEYS
 from reflectlab.app.screens.stage import Stage
-from reflectlab.app.widgets.pane import Pane
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.steps import Arm
-from reflectlab.core.text import count, harmless
 from reflectlab.runs.history import Entry, own_runs, recordings
 from reflectlab.tasks.task import Task
 
@@ -18,9 +16,6 @@ _ROUNDS = (1, 2, 3, 5)
 
 class BenchScreen(Stage):
     CSS_PATH = "bench.tcss"
-    AUTO_FOCUS = "#author"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (96, "wide")]
-    VERTICAL_BREAKPOINTS = [(0, "short"), (32, "tall")]
     BINDINGS = BENCH_KEYS
 
     @work(exclusive=True, group="dialogue")
@@ -104,14 +99,7 @@ class BenchScreen(Stage):
 
         self.app.push_screen(EditorScreen(original, copy=original is not None))
 
-    @property
-    def _pane(self) -> Pane:
-        return self.focused if isinstance(self.focused, Pane) else self.view.author
-
-    def action_enlarge(self) -> None:
-        self.view.enlarge(None if self.view.enlarged else self._pane)
-
-    def action_copy(self) -> None:
-        text = self.get_selected_text() or harmless(self._pane.text_to_copy())
-        self.app.copy_to_clipboard(text)
-        self.notify(f"Copied {count(len(text), 'character')}.", timeout=2)
+    def action_new_run(self) -> None:
+        if self.workspace.live:
+            self.workspace.go_live()
+        self.action_start_over()

@@ -7,6 +7,10 @@ def _key(keys: str, action: str, name: str, meaning: str) -> Binding:
     return Binding(keys, action, name, tooltip=meaning)
 
 
+PANE_KEYS = [
+    _key("z", "enlarge", "Enlarge", "Enlarge the pane in focus, or restore it"),
+    _key("c", "copy", "Copy", "Copy the selection, or the pane in focus"),
+]
 BENCH_KEYS: list[BindingType] = [
     _key("space", "step", "Step", "Run one step, or retry one that was down"),
     _key("r", "run", "Run", "Run to the end"),
@@ -33,9 +37,8 @@ BENCH_KEYS: list[BindingType] = [
     _key("h", "history", "History", "Reopen a past run or a recording"),
     _key("right", "move(1)", "Next task", "Open the next task"),
     _key("left", "move(-1)", "Previous task", "Open the task before"),
-    _key("x", "start_over", "Start over", "Clear the panes for a new run"),
+    _key("x", "new_run", "Start over", "Clear the panes for a new run"),
     _key("d", "copy_task", "Save as task", "Edit a copy of this task or question, to save it"),
     _key("l", "next_language", "Language", "The suite's next language"),
-    _key("z", "enlarge", "Enlarge", "Enlarge the pane in focus, or restore it"),
-    _key("c", "copy", "Copy", "Copy the selection, or the pane in focus"),
+    *PANE_KEYS,
 ]

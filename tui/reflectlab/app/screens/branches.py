@@ -15,7 +15,7 @@ from reflectlab.app.widgets.row_list import RowList
 from reflectlab.runs.tree import RunTree, Track
 
 _DEEPEST_INDENT = 8
-_FIGURES_WIDTH = 46
+_FIGURES_WIDTH = 48
 
 
 class BranchesScreen(Screen[Track | None]):
@@ -59,7 +59,7 @@ class BranchesScreen(Screen[Track | None]):
         return Content.assemble(
             name.truncate(width, ellipsis=True, pad=True),
             " ",
-            track_outcomes(tree, track).truncate(21, ellipsis=True, pad=True),
+            track_outcomes(tree, track).truncate(25, ellipsis=True, pad=True),
             (f" {track_tokens(own)}", MUTED),
         )
 

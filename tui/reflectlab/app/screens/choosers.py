@@ -42,7 +42,7 @@ class ForkScreen(Chooser[Twist]):
         super().__init__()
         self._step, self._request = step, request
         self._models: list[str | None] = [None, *models]
-        self.rows = RowList[str | None](lambda name: Content(one_line(name or "the role's model")))
+        self.rows = RowList[str | None](lambda name: Content(one_line(name or "the same model")))
         self.rows.can_focus = False
         self.temperature = LineInput(placeholder=f"{request.temperature:g}, as before")
 

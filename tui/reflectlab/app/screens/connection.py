@@ -9,10 +9,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Checkbox, Input, Label, Static
+from textual.widgets import Button, Input, Label, Static
 
 from reflectlab.app.badges import GOOD, MUTED
-from reflectlab.app.widgets.inputs import FIELD_KEYS, LineInput, problem
+from reflectlab.app.widgets.inputs import FIELD_KEYS, LineInput, Tick, problem
 from reflectlab.app.widgets.role_form import RoleForm
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
@@ -64,7 +64,7 @@ class ConnectionScreen(ModalScreen[Layer | None]):
                 yield LineInput(str(self._now.max_tokens), id="max_tokens")
                 yield Label("temperature", classes="small")
                 yield LineInput(f"{self._now.temperature:g}", id="temperature")
-                yield Checkbox(_thinking(self._now.think), self._now.think, compact=True)
+                yield Tick("thinking", self._now.think)
             yield Static(id="problem")
             with Horizontal(id="buttons"):
                 yield Button("Built-in model ^b", action="screen.built_in", compact=True)
@@ -72,9 +72,6 @@ class ConnectionScreen(ModalScreen[Layer | None]):
 
     def on_mount(self) -> None:
         self.action_look()
-
-    def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
-        event.checkbox.label = Content(_thinking(event.value))
 
     @work(exclusive=True, group="looking")
     async def action_look(self) -> None:
@@ -128,7 +125,7 @@ class ConnectionScreen(ModalScreen[Layer | None]):
         author = self.author.choices()
         if not ("base_url" in author or author.get("model", "").startswith(BUILT_IN)):
             raise UserError("The author has no model. Type a server's address, or press ^b.")
-        asking: dict[str, Any] = {"think": self.query_one(Checkbox).value}
+        asking: dict[str, Any] = {"think": self.query_one(Tick).value}
         for name, source in _NUMBERS.items():
             typed = self.query_one(f"#{name}", Input).value.strip()
             asking[name] = check_option(
@@ -142,10 +139,6 @@ class ConnectionScreen(ModalScreen[Layer | None]):
             {Role.CRITIC: critic},
             self.author.keys() | self.critic.keys(),
         )
-
-
-def _thinking(on: bool) -> str:
-    return f"thinking {'on' if on else 'off'}"
 
 
 def _without_model(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def _totals(report: Report) -> Content:
 class ExperimentsScreen(Screen[None]):
     CSS_PATH = "experiments.tcss"
     AUTO_FOCUS = "ResultGrid"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (112, "wide")]
     BINDINGS = [
         _key("n", "new", "New", "Run a suite, your own tasks or a file through the arms"),
         Binding("escape", "stop", "Stop", tooltip="Stop the experiment, which r resumes"),
@@ -173,7 +173,7 @@ class ExperimentsScreen(Screen[None]):
     def describe_cell(self) -> None:
         grid, line = self.grid, Content()
         if job := grid.current:
-            line = Content.styled("enter opens it in the four panes", MUTED)
+            line = Content.styled(one_line(job[0].prompt), MUTED)
             if result := grid.results.get((job[0].id, job[1], grid.arm)):
                 why = (f" {one_line(result.grade.detail)}", MUTED)
                 line = Content.assemble(outcome_badge(result.grade.outcome), why)
@@ -193,8 +193,10 @@ class ExperimentsScreen(Screen[None]):
     def action_stop(self) -> None:
         if self.has_class("report-only"):
             self.action_report()
-        else:
+        elif self.is_live:
             self.host.lab.stop()
+        elif self.host.lab.running:
+            self.notify("Another experiment is running. Open it with h to stop it.")
 
     def action_filter(self) -> None:
         names = list(FILTERS)

@@ -10,10 +10,10 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.widgets import Checkbox, Input, Label, Static
+from textual.widgets import Input, Label, Static
 
 from reflectlab.app.screens.choosers import Chooser
-from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, problem
+from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, Tick, problem
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
@@ -34,7 +34,7 @@ _NUMBERS = {
 
 @dataclass(frozen=True)
 class Order:
-    title: str
+    what: list[str]
     tasks: list[Task]
     plan: Plan
     concurrency: int | None
@@ -51,7 +51,7 @@ class NewExperimentScreen(Chooser[Order]):
         self.lang = Choice(
             languages + [(it, code) for code, it in LANGUAGES.items()], lang or "", id="lang"
         )
-        self.arms = {arm: Checkbox(arm, arm in plan.arms, compact=True) for arm in list(Arm)[1:]}
+        self.arms = {arm: Tick(arm, arm in plan.arms) for arm in list(Arm)[1:]}
         self.numbers = {name: LineInput(placeholder=it[1]) for name, it in _NUMBERS.items()}
 
     def compose(self) -> ComposeResult:
@@ -101,4 +101,4 @@ class NewExperimentScreen(Chooser[Order]):
         tasks = await asyncio.to_thread(find_tasks, what, lang=lang, seed=seed, tell=self._note)
         arms = (Arm.NONE, *(arm for arm, box in self.arms.items() if box.value))
         plan = replace(self._plan, arms=arms, rounds=rounds or 1, repeat=repeat or 1)
-        return Order(title, tasks[:limit], plan, concurrency)
+        return Order(what, tasks[:limit], plan, concurrency)

@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from reflectlab.app.badges import BAD, GOOD, MUTED
 from reflectlab.app.conductor import Conductor
+from reflectlab.app.messages import ServerHeard
 from reflectlab.app.prose.difference import word_difference
 from reflectlab.app.prose.line import Line, our_line
 from reflectlab.app.run_state import RunState, step_name
@@ -122,6 +123,7 @@ class BothArmsScreen(Screen[UserError | None]):
     def __init__(self, sitting: Sitting) -> None:
         super().__init__(classes="columns")
         self._sitting = sitting
+        self._refusal: UserError | None = None
         self._conductor = Conductor(self, self)
         self.columns = [Column(RunState.of(sitting, arm)) for arm in (Arm.CRITIC, Arm.TEST)]
 
@@ -141,9 +143,17 @@ class BothArmsScreen(Screen[UserError | None]):
         for column in self.columns:
             if place_of(event).arm in (Arm.NONE, column.state.arm):
                 column.take(event)
+        if heard := ServerHeard.of(event):
+            self.post_message(heard)
 
     def held(self) -> None:
         pass
 
     def refused(self, error: UserError) -> None:
-        self.dismiss(error)
+        self._refusal = error
+        self.on_screen_resume()
+
+    def on_screen_resume(self) -> None:
+        if self._refusal and self.app.screen is self:
+            refusal, self._refusal = self._refusal, None
+            self.dismiss(refusal)

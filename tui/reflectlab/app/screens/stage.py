@@ -1,28 +1,28 @@
 """The part of the bench that shows a sitting and moves it along."""
 
+import asyncio
 import math
 
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.screen import Screen
 
 from reflectlab.app.badges import MUTED
 from reflectlab.app.conductor import Conductor
 from reflectlab.app.messages import ModelWanted, ServerHeard
 from reflectlab.app.run_state import RunState
+from reflectlab.app.screens.four_panes import FourPanes
 from reflectlab.app.status import invitation
 from reflectlab.app.track_words import branch_number
 from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.question import Link, Question
-from reflectlab.app.widgets.run_view import RunView
 from reflectlab.app.widgets.step_strip import StepStrip
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
-from reflectlab.core.events import Event, Progress, StepEnded
+from reflectlab.core.events import Event, Progress
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import CallStep, Role
+from reflectlab.core.steps import Role
 from reflectlab.core.text import harmless
 from reflectlab.models.person import Withdrawn
 from reflectlab.models.recording import NotRecorded
@@ -30,15 +30,14 @@ from reflectlab.runs.room import window_warning
 from reflectlab.runs.workspace import Workspace
 
 
-class Stage(Screen[None]):
+class Stage(FourPanes):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(classes="four-panes")
         self.workspace = workspace
         self.sitting = workspace.sit_down(self.warn)
+        super().__init__(RunState.of(self.sitting))
         self.conductor = Conductor(self, self)
-        self.view = RunView(RunState.of(self.sitting))
         self.guesses = self.view.checker.guesses
-        self.strip = StepStrip()
+        self.persons_turn = asyncio.Lock()
         self._branch, self._arm = Link("by_hand('branches')"), Link("next_arm")
 
     def compose(self) -> ComposeResult:
@@ -99,8 +98,8 @@ class Stage(Screen[None]):
         self.guesses.take(event)
         self.view.take(event)
         self.strip.draw(self.view.state, None)
-        if isinstance(event, StepEnded) and isinstance(event.step, CallStep) and not event.reused:
-            self.post_message(ServerHeard(event.step))
+        if heard := ServerHeard.of(event):
+            self.post_message(heard)
 
     def held(self) -> None:
         self.view.state.awaits_guess = self.sitting.awaiting_guess is not None
@@ -108,7 +107,7 @@ class Stage(Screen[None]):
         self.strip.draw(self.view.state, self.sitting.held)
 
     def refused(self, error: UserError) -> None:
-        if isinstance(error, NotRecorded | Withdrawn):
+        if self.view.state.calls:
             self.launch(0)
         if isinstance(error, NotRecorded):
             self.post_message(ModelWanted())
@@ -133,7 +132,7 @@ class Stage(Screen[None]):
             self._remind("Done. → next task · e edit · f fork · a another arm · x start over")
         else:
             if result:
-                sitting.retry_faults()
+                sitting.retry_faults(sitting.track.arm)
             self.launch(steps)
 
     def _remind(self, message: str) -> None:

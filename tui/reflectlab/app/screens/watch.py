@@ -3,30 +3,29 @@
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Static
 
 from reflectlab.app.lab import Lab
 from reflectlab.app.run_state import RunState
+from reflectlab.app.screens.bench_keys import PANE_KEYS
+from reflectlab.app.screens.four_panes import FourPanes
 from reflectlab.app.widgets.key_bar import KeyBar
-from reflectlab.app.widgets.run_view import RunView
-from reflectlab.app.widgets.step_strip import StepStrip
 from reflectlab.core.events import Event, Progress, place_of
 from reflectlab.core.steps import Arm
 from reflectlab.core.text import one_line
 from reflectlab.runs.experiment import Experiment, Job
 
 
-class WatchScreen(Screen[None]):
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (96, "wide")]
-    BINDINGS = [Binding("escape", "dismiss", "Back", tooltip="Go back. The experiment goes on.")]
+class WatchScreen(FourPanes):
+    BINDINGS = [
+        *PANE_KEYS,
+        Binding("escape", "dismiss", "Back", tooltip="Go back. The experiment goes on."),
+    ]
 
     def __init__(self, lab: Lab, experiment: Experiment, job: Job, arm: Arm) -> None:
-        super().__init__(classes="four-panes")
-        self._lab, self._experiment, self._job = lab, experiment, (job[0].id, job[1])
         plan = experiment.header.plan
-        self.view = RunView(RunState(job[0], arm, plan.rounds, plan.own_checker))
-        self.strip = StepStrip()
+        super().__init__(RunState(job[0], arm, plan.rounds, plan.own_checker))
+        self._lab, self._experiment, self._job = lab, experiment, (job[0].id, job[1])
 
     def compose(self) -> ComposeResult:
         state = self.view.state

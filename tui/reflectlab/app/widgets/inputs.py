@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Input, Select, TextArea
+from textual.widgets import Checkbox, Input, Select, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from reflectlab.app.badges import BAD, GOOD, MUTED
@@ -83,6 +83,17 @@ class Choice(Select[Value]):
     @property
     def chosen(self) -> Value:
         return self._initial if self.selection is None else self.selection
+
+
+class Tick(Checkbox):
+    """Its state shows in its symbol, where Textual's shows only in colour."""
+
+    def __init__(self, label: str, value: bool) -> None:
+        super().__init__(label, value, compact=True)
+
+    def render(self) -> Content:
+        box = ("[✓] ", f"bold {GOOD}") if self.value else ("[ ] ", MUTED)
+        return Content.assemble(box, (self.label.plain, "reverse" if self.has_focus else ""))
 
 
 def good(text: str) -> Content:

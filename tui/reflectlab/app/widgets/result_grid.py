@@ -31,7 +31,7 @@ FILTERS: dict[str, Callable[[ArmResult], bool] | None] = {
     "cut off": lambda result: result.grade.outcome is Outcome.CUT_OFF,
     "down": lambda result: result.grade.outcome is Outcome.DOWN,
 }
-_CELL_WIDTH = 7
+_CELL_WIDTH = 8
 _CURSOR_WIDTH = 2
 
 

@@ -20,7 +20,10 @@ def notices(report: Report) -> list[Note]:
     """The warnings that stand above the scores."""
     texts = [_token_limit(report)]
     if report.unfinished:
-        texts.append(f"Not finished, and not counted: {count(report.unfinished, 'result')}.")
+        left = count(report.unfinished, "result")
+        texts.append(
+            f"Not finished, and not counted: {left}. Quick ones come first, so shares may mislead."
+        )
     if report.any_down:
         cause = "The server or the checker" if report.header.plan.own_checker else "The server"
         texts.append(f"{cause} was down for some results. They are shown apart, in no score.")
