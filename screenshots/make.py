@@ -14,11 +14,12 @@ from reflectlab.core.settings import Layer, resolve
 from reflectlab.runs.records import Plan
 from reflectlab.runs.workspace import Workspace
 
-SIZE = (112, 34)
+SIZE = (120, 34)
 FINISH = object()
 SCENES = {
-    "bench": ("working-days-14", ["r", FINISH]),
+    "bench": ("days-between-04", ["r", FINISH]),
     "editor": ("working-days-04", ["d"]),
+    "experiments": (None, ["3"]),
 }
 
 

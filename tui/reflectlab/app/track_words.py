@@ -1,11 +1,13 @@
 """A track of the branch tree, in a few words."""
 
+from collections.abc import Iterable
+
 from textual.content import Content
 
 from reflectlab.app.badges import LOOKS, MUTED
 from reflectlab.app.run_state import step_name
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Arm, CallStep, CheckStep, total_usage, was_down
+from reflectlab.core.steps import Arm, CallStep, CheckStep, Result, total_usage, was_down
 from reflectlab.core.text import one_line
 from reflectlab.runs.tree import RunTree, Track
 
@@ -50,6 +52,10 @@ def _word(outcome: Outcome) -> Content:
 
 
 def track_tokens(calls: list[CallStep]) -> str:
-    usage = total_usage(call.result.usage for call in calls)
+    return cost(call.result for call in calls)
+
+
+def cost(results: Iterable[Result | None]) -> str:
+    usage = total_usage(result.usage for result in results if result)
     about = "~" if usage.estimated else ""
     return f"{about}{usage.tokens_in:,} in, {about}{usage.tokens_out:,} out"

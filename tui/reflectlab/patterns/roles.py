@@ -32,7 +32,7 @@ class KeyChecker:
         from reflectlab.checks.grading import grade_reply
 
         if task.check == NO_KEY:
-            why = "This question has no key, so there is nothing to compare the answer with."
+            why = "The question has no key."
             return Grade(Outcome.NO_ANSWER, why, keyless=True)
         return grade_reply(
             task.check, reply, prompt=task.prompt, lang=task.lang, strict=self.strict

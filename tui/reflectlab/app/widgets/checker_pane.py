@@ -6,10 +6,12 @@ from reflectlab.app.badges import BAD, GOOD, MUTED, badge
 from reflectlab.app.guesses import Guesses
 from reflectlab.app.prose.line import Line, Styled, our_line
 from reflectlab.app.run_state import RunState
+from reflectlab.app.track_words import cost
 from reflectlab.app.widgets.pane import Pane
+from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.errors import UserError
 from reflectlab.core.outcomes import Change, CriticGrade, Grade, Outcome, compare, grade_critic
-from reflectlab.core.steps import Arm, Origin, Role, total_usage
+from reflectlab.core.steps import Arm, Origin, Role
 from reflectlab.core.text import one_line
 from reflectlab.tasks.task import Task
 
@@ -53,8 +55,8 @@ def _row(label: str, *parts: Styled | str) -> Line:
 
 def _findings(state: RunState, guesses: Guesses) -> Iterator[Line]:
     first = state.grades[0]
-    if first.keyless:
-        yield our_line(first.detail)
+    if state.task.check == NO_KEY and not state.own_checker:
+        yield our_line("This question has no key, so there is nothing to compare the answer with.")
         yield our_line(("Press d to give it a key and save it as a task.", MUTED))
         return
     if not state.own_checker:
@@ -75,10 +77,9 @@ def _findings(state: RunState, guesses: Guesses) -> Iterator[Line]:
 
 def _round(state: RunState, round: int, before: Grade) -> Iterator[Line]:
     if state.rounds > 1:
-        cost = total_usage(call.usage for call in state.calls if call.address.round == round)
-        about = "~" if cost.estimated else ""
-        spent = f"{about}{cost.tokens_in:,} in, {about}{cost.tokens_out:,} out"
-        yield our_line((f"round {round} · {spent} ", f"bold {MUTED}"), rule=True)
+        results = [call.result for call in state.calls if call.address.round == round]
+        spent = f" · {cost(results)}" if results and all(results) else ""
+        yield our_line((f"round {round}{spent} ", f"bold {MUTED}"), rule=True)
     if state.arm is Arm.CRITIC:
         yield _critic(state, round, before)
     label = "retried" if state.arm is Arm.RETRY else "revised"
