@@ -1,8 +1,10 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
 from reflectlab.core.errors import UserError
+from reflectlab.core.settings import Layer, resolve
 from reflectlab.core.steps import ArmResult, CallStep, Origin
 from reflectlab.patterns.chain import Driver, Memory
 from reflectlab.patterns.roles import KeyChecker, unfit_grade
@@ -10,6 +12,7 @@ from reflectlab.runs.history import find_run, read_entry, read_run, recordings
 from reflectlab.runs.log import RunLog, runs_dir
 from reflectlab.runs.records import Plan
 from reflectlab.runs.setup import Setup
+from reflectlab.runs.workspace import Workspace
 from tests.samples import TASK
 
 
@@ -68,3 +71,18 @@ def test_a_log_that_cannot_be_written_warns_once_and_catches_up(home):
     runs_dir().unlink()
     log.append()
     assert read_run(find_run("last")).tasks == [TASK]
+
+
+async def test_a_format_1_log_opens_with_all_its_branches():
+    """A real run of SmolLM2-1.7B-Instruct, with an edited review and a forked revision."""
+    workspace = Workspace(resolve(Layer(), {}), Plan())
+    workspace.start(replay=str(Path(__file__).with_name("log-format-1.jsonl")))
+    sitting, origins = workspace.sit_down(pytest.fail), []
+    for _, track in list(sitting.tree.tracks(sitting.track)):
+        events = []
+        sitting.open_track(track)
+        await sitting.run(events.append, on_hold=pytest.fail)
+        assert events[-1] == sitting.tree.results[track]
+        origins.append([call.origin for call in sitting.shown_calls()])
+    assert origins == [["model"] * 3] + [["model", "person", "model"]] * 2
+    assert not sitting.changed

@@ -20,7 +20,7 @@ _FIGURES_WIDTH = 48
 
 class BranchesScreen(Screen[Track | None]):
     BINDINGS = [
-        Binding("enter", "open", "Open", priority=True, tooltip="Put this branch on the bench"),
+        Binding("enter", "open", "Open", tooltip="Put this branch on the bench"),
         Binding(
             "space", "mark", "Mark", tooltip="Make this the branch that others are compared with"
         ),
@@ -37,7 +37,7 @@ class BranchesScreen(Screen[Track | None]):
 
     def compose(self) -> ComposeResult:
         yield Static(
-            "Branches · ◆ is marked · a fork's tokens leave out the steps that it shares",
+            "Branches · enter opens · ◆ is marked · a fork's tokens are its own steps'",
             classes="bar",
         )
         yield self.rows
