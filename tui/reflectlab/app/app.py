@@ -83,6 +83,11 @@ class ReflectApp(App[None]):
 
         return PromptEscapeDriver
 
+    def on_load(self) -> None:
+        # From Python 3.12 Textual starts tasks eagerly, so a worker would run before whoever
+        # started it had noted that. This keeps one order of events on every version.
+        asyncio.get_running_loop().set_task_factory(None)
+
     async def on_mount(self) -> None:
         await self.push_screen(self.bench)
         self.bench.call_after_refresh(self._get_ready)
