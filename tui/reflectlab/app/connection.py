@@ -1,5 +1,6 @@
 """Getting the bench a live model: finding one, choosing one, and saying how it is doing."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -90,7 +91,8 @@ class Connection:
 
         self._app.clear_notifications()
         if choices := await self._app.push_screen_wait(ConnectionScreen(self._workspace.settings)):
-            await self._save_and_use(choices, carry_on)
+            self._save(lambda before: choices)
+            await self._apply(choices, carry_on)
         return choices is not None
 
     async def choose_built_in(self) -> None:
@@ -102,19 +104,26 @@ class Connection:
         return await self._app.push_screen_wait(BuiltInScreen(name))
 
     async def _use_built_in(self, name: str | None) -> None:
-        if name:
-            shared = dict(self._workspace.settings.as_layer().shared, model=BUILT_IN + name)
-            shared.pop("base_url", None)
-            await self._save_and_use(Layer(shared))
+        def on_built_in(before: Layer) -> Layer:
+            shared = {it: value for it, value in before.shared.items() if it != "base_url"}
+            return Layer(shared | {"model": f"{BUILT_IN}{name}"})
 
-    async def _save_and_use(self, choices: Layer, carry_on: bool = False) -> None:
+        if name:
+            # Only the model was chosen, so no flag of this start is saved with it.
+            self._save(on_built_in)
+            await self._apply(on_built_in(self._workspace.settings.as_layer()))
+
+    def _save(self, change: Callable[[Layer], Layer]) -> None:
         try:
             config = load_config()
+            choices = change(config.choices)
             # A key from the environment is used, and never written down.
             keys = {**config.choices.keys, **choices.keys}
             save_config(replace(config, choices=replace(choices, keys=keys)))
         except UserError as error:
             self._app.bench.warn(str(error))
+
+    async def _apply(self, choices: Layer, carry_on: bool = False) -> None:
         keys = {**self._workspace.settings.keys, **choices.keys}
         await self._use(replace(resolve(choices, {}), keys=keys), go_live=not carry_on)
 

@@ -56,7 +56,7 @@ class ResultGrid(RowList[Job]):
     @property
     def _name_width(self) -> int:
         room = self.size.width - 1 - _CURSOR_WIDTH - _CELL_WIDTH * len(self.arms)
-        return max(room, 6)
+        return max(6, min(room, 32))
 
     def heading(self) -> Content:
         arms = "".join(f" {arm}".ljust(_CELL_WIDTH) for arm in self.arms)

@@ -15,7 +15,7 @@ _LONGEST_SHOWN = 4000
 
 def task_row(task: Task) -> Content:
     return Content.assemble(
-        (f"{one_line(task.id, 24):<8} ", "$text-primary"),
+        (f"{one_line(task.id, 14):<14} ", "$text-primary"),
         hint(f"{task.lang}  {task.check.kind:<8}  "),
         one_line(task.prompt),
     )
