@@ -81,6 +81,12 @@ def test_a_small_window_is_mentioned_before_the_run(run, server, window, warns):
     assert ("--max-model-len" in run().err.partition("1/3")[0]) is warns
 
 
+def test_a_server_that_answers_to_any_name_is_reported_by_its_own(run, server):
+    server.pages["/v1/models"] = listing("system")
+    assert run("--model", "gpt-9", "--json").json["model"] == "stand-in"
+    assert {sent["model"] for sent in server.requests} == {"gpt-9"}
+
+
 def test_a_given_reply_stands_in_for_the_first_answer(command, server, tmp_path):
     server.script = [fixes_when_told]
     file = task_file(tmp_path, msgspec.structs.replace(TASK, reply=WRONG))

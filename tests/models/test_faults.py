@@ -112,6 +112,7 @@ async def test_a_passing_fault_is_waited_out(server):
         (refuses(503, "Loading model"), True),
         (refuses(429, "later", Retry_After="1"), True),
         (refuses(503, "overloaded"), False),
+        (refuses(429, "later", Retry_After="-5"), False),
     ],
 )
 async def test_only_a_server_that_asks_gets_longer(server, monkeypatch, refusal, waits):

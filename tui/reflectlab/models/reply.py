@@ -108,7 +108,8 @@ class Reply:
     def _take_counts(self, chunk: Chunk) -> None:
         counts, timings = chunk.usage, chunk.timings
         if counts and counts.prompt_tokens and counts.completion_tokens is not None:
-            self._counted = Usage(counts.prompt_tokens, counts.completion_tokens)
+            if min(counts.prompt_tokens, counts.completion_tokens) >= 0:
+                self._counted = Usage(counts.prompt_tokens, counts.completion_tokens)
         elif timings and timings.predicted_n:
             self._counted = Usage(timings.cache_n + timings.prompt_n, timings.predicted_n)
 

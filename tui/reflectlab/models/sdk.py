@@ -15,6 +15,7 @@ from reflectlab.models import faults
 from reflectlab.models.batches import in_batches
 from reflectlab.models.faults import ServerFault
 
+_A_DAY = 86_400
 _CONNECT_SECONDS = 10
 _LARGEST_BODY = 8_000_000
 
@@ -63,7 +64,7 @@ class Client:
         if not response.is_success:
             wait = None
             with suppress(ValueError):
-                wait = float(int(response.headers.get("retry-after", "")))
+                wait = float(min(max(int(response.headers.get("retry-after", "")), 0), _A_DAY))
             raise _Refused(
                 faults.refusal(response.status_code, await _read(response), wait, self._key)
             )

@@ -26,6 +26,7 @@ class ServedModel:
         """The model that has answered so far. No other takes over without the user's say."""
         self._name = name
         self._timeout = timeout
+        self._addressed: ServerInfo | None = None
         self._answers_as: str | None = None
 
     @property
@@ -43,7 +44,8 @@ class ServedModel:
             if kept and kept.model_name != info.model_name:
                 raise ModelChanged(kept.model_name, info.model_name)
             self.kept_to = info
-        self.info = replace(info, weights=info.weights or self._answers_as)
+        self._addressed = info
+        self.info = replace(info, model=self._answers_as or info.model)
         return self.info
 
     def _is_listed(self, info: ServerInfo) -> bool:
@@ -52,15 +54,14 @@ class ServedModel:
 
     def _note_name(self, answered: str | None) -> None:
         """A server may answer to a name that it does not list, with whatever model it has."""
-        if self.info and answered not in (None, self.info.model) and not self._is_listed(self.info):
+        if answered and self._addressed and not self._is_listed(self._addressed):
             self._answers_as = answered
-            self.info = replace(self.info, weights=answered)
+            self.info = replace(self._addressed, model=answered)
 
     def preview(self, request: Request) -> Fields | None:
         """The body that this request would go out as, once the server is known."""
-        return (
-            self.server.concessions.apply(request_body(request, self.info)) if self.info else None
-        )
+        info = self._addressed
+        return self.server.concessions.apply(request_body(request, info)) if info else None
 
     def renew(self) -> None:
         self.server.patience.renew()
@@ -92,7 +93,8 @@ class ServedModel:
         async def attempt() -> None:
             try:
                 info = await self.connect()
-                await self.server.complete(request_body(request, info), info, reply, self._timeout)
+                body = request_body(request, self._addressed or info)
+                await self.server.complete(body, info, reply, self._timeout)
             except ServerFault as fault:
                 # It may come back with another model or window.
                 self.server.listing = None
