@@ -38,7 +38,8 @@ def _number(lang: Lang) -> re.Pattern[str]:
         r"(?:(?:e| ?[x×*·] ?10\^\(?)(?P<exponent>[-+]?\d+)| ?[x×*·] ?10(?P<raised>⁻?[⁰¹²³⁴-⁹]+))?"
         rf"(?P<half> <and_a_half>\b)?(?: ?(?P<scale>{one_of(_scales())})\b(?<! k))?"
         r"(?P<initial>[mb]\b)?(?P<ordinal>(?:st|nd|rd|th|[ºª])\b)?"
-        r"(?P<symbol> ?[π√]|\.?‾|[⁰¹²³⁴-⁹]|:\d+)?",
+        r"(?P<symbol> ?[π√]|\.?‾|[⁰¹²³⁴-⁹]|:\d+)?"
+        r"(?P<below>(?: ?°[cf]?| [a-z]+(?: celsius| fahrenheit)?)? <below_zero>\b)?",
         lang,
     )
 
@@ -55,7 +56,7 @@ def _value(match: re.Match[str], lang: Lang) -> Fraction:
     if exponent := match["exponent"] or match["raised"]:
         value *= power_of_ten(exponent.translate(_SUPERSCRIPTS))
     value *= _scales().get(match["scale"], 1)
-    return -value if match["minus"] else value
+    return -value if match["minus"] or match["below"] else value
 
 
 def _mention(match: re.Match[str], passage: Passage) -> Mention:
