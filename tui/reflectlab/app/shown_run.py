@@ -34,7 +34,7 @@ class ShownRun:
 
     @property
     def arms(self) -> list[Arm]:
-        return list(dict.fromkeys((Arm.NONE, *self.header.plan.arms)))
+        return self.header.plan.scored_arms
 
     @property
     def active(self) -> Container[tuple[str, int]]:

@@ -22,7 +22,7 @@ def describe_source(workspace: Workspace, down: bool = False, went_live: bool = 
 def _source(workspace: Workspace, down: bool, went_live: bool) -> Content:
     if (past := workspace.replaying) and not (went_live and workspace.live):
         label = "▶ RECORDING" if past.shipped else "▶ REPLAY"
-        names = [past.header.model_name(role) for role in past.header.roles]
+        names = list(past.header.model_names().values())
         return _status(label, "$text-accent", _models(names))
     return describe_model(workspace, down)
 

@@ -57,5 +57,4 @@ def track_tokens(calls: list[CallStep]) -> str:
 
 def cost(results: Iterable[Result | None]) -> str:
     usage = total_usage(result.usage for result in results if result)
-    about = "~" if usage.estimated else ""
-    return f"{about}{usage.tokens_in:,} in, {about}{usage.tokens_out:,} out"
+    return f"{usage.about}{usage.tokens_in:,} in, {usage.about}{usage.tokens_out:,} out"

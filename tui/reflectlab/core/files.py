@@ -4,7 +4,11 @@ import os
 import tempfile
 from pathlib import Path
 
+import msgspec
+
 from reflectlab.core.errors import UserError
+
+UNREADABLE_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def read_text(path: Path) -> str:

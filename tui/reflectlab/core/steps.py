@@ -64,11 +64,19 @@ class Request(Struct, frozen=True):
     temperature: float
     think: bool
 
+    def wire_messages(self) -> list[dict[str, str]]:
+        return [{"role": turn.role, "content": turn.content} for turn in self.messages]
+
 
 class Usage(Struct, frozen=True, omit_defaults=True):
     tokens_in: int
     tokens_out: int
     estimated: bool = False
+
+    @property
+    def about(self) -> str:
+        """What stands before a figure that was made from these counts."""
+        return "~" if self.estimated else ""
 
 
 def total_usage(usages: Iterable[Usage | None]) -> Usage:

@@ -84,7 +84,7 @@ def request_body(request: Request, info: ServerInfo) -> Fields:
     limit = _fitted_limit(request, info.window, dialect)
     return {
         "model": info.model,
-        "messages": [{"role": turn.role, "content": turn.content} for turn in request.messages],
+        "messages": request.wire_messages(),
         # Ollama ignores max_completion_tokens, and takes a missing temperature for 1.
         **({"max_tokens": limit} if limit else {}),
         "temperature": request.temperature,

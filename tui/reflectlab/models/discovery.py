@@ -8,7 +8,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.steps import ServerInfo
 from reflectlab.core.urls import normalise_url
 from reflectlab.models.faults import ServerFault
-from reflectlab.models.listing import Listing
+from reflectlab.models.listing import Listing, spellings
 from reflectlab.models.server import Server
 
 # vLLM, Ollama, llama.cpp's old and new ports, and LM Studio.
@@ -52,5 +52,5 @@ def first_usable(listings: list[Listing], model: str | None) -> ServerInfo | Non
         with suppress(ServerFault):
             chosen = listing.choose(model)
             choices += [chosen] if chosen in listing.models else []
-    named = [info for info in choices if info.model in (model, f"{model}:latest")]
+    named = [info for info in choices if model and info.model in spellings(model)]
     return next(iter(named or choices), None)

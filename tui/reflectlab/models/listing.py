@@ -5,6 +5,7 @@ import re
 import msgspec
 from msgspec import Struct
 
+from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.core.steps import ServerInfo
 from reflectlab.core.text import one_line
 from reflectlab.models import faults
@@ -13,6 +14,11 @@ from reflectlab.models.faults import ServerFault
 
 # Ollama lists cloud models beside local ones, and they would send the tasks off this computer.
 _NEVER_BY_DEFAULT = re.compile(r"embed|rerank|[:-]cloud$", re.IGNORECASE)
+
+
+def spellings(name: str) -> tuple[str, str]:
+    """Ollama lists a model with the tag that people leave out."""
+    return name, f"{name}:latest"
 
 
 class _Meta(Struct):
@@ -39,7 +45,7 @@ class Listing(Struct, frozen=True):
     def choose(self, name: str | None) -> ServerInfo:
         """The model that will really answer to the name, or the first chat model with no name."""
         for info in self.models:
-            if name and info.model in (name, f"{name}:latest"):
+            if name and info.model in spellings(name):
                 return info
         if name and not (BY_NAME[self.kind].serves_any_name and len(self.models) == 1):
             return ServerInfo(self.kind, self.url, name)
@@ -52,7 +58,7 @@ class Listing(Struct, frozen=True):
 def read_listing(body: bytes, url: str) -> Listing:
     try:
         entries = msgspec.json.decode(body, type=_Listing).data
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except UNREADABLE_JSON:
         is_page = body.lstrip().startswith(b"<")
         raise faults.not_an_api("an HTML page" if is_page else "something unknown") from None
     if entries is None:
@@ -75,9 +81,9 @@ def read_loaded_window(body: bytes, model: str) -> int | None:
     """A model's window, from Ollama's list of what it has loaded."""
     try:
         loaded = msgspec.json.decode(body, type=_LoadedList).models or []
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except UNREADABLE_JSON:
         return None
-    names = (model, f"{model}:latest")
+    names = spellings(model)
     return next((entry.context_length for entry in loaded if entry.name in names), None)
 
 

@@ -21,13 +21,19 @@ class ServedModel:
 
     def __init__(self, server: Server, name: str | None, timeout: float) -> None:
         self.server = server
-        self.info: ServerInfo | None = None
         self.kept_to: ServerInfo | None = None
         """The model that has answered so far. No other takes over without the user's say."""
         self._name = name
         self._timeout = timeout
         self._addressed: ServerInfo | None = None
         self._answers_as: str | None = None
+
+    @property
+    def info(self) -> ServerInfo | None:
+        return self._named(self._addressed) if self._addressed else None
+
+    def _named(self, info: ServerInfo) -> ServerInfo:
+        return replace(info, model=self._answers_as or info.model)
 
     @property
     def concurrency(self) -> int:
@@ -45,8 +51,7 @@ class ServedModel:
                 raise ModelChanged(kept.model_name, info.model_name)
             self.kept_to = info
         self._addressed = info
-        self.info = replace(info, model=self._answers_as or info.model)
-        return self.info
+        return self._named(info)
 
     def _is_listed(self, info: ServerInfo) -> bool:
         listing = self.server.listing
@@ -56,7 +61,6 @@ class ServedModel:
         """A server may answer to a name that it does not list, with whatever model it has."""
         if answered and self._addressed and not self._is_listed(self._addressed):
             self._answers_as = answered
-            self.info = replace(self._addressed, model=answered)
 
     def preview(self, request: Request) -> Fields | None:
         """The body that this request would go out as, once the server is known."""

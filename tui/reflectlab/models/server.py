@@ -33,10 +33,6 @@ class Server:
         self.concessions = Concessions()
         self.watchdog = Watchdog()
 
-    @property
-    def has_key(self) -> bool:
-        return bool(self._key)
-
     async def client(self) -> "Client":
         async with self._opening:
             if self._client is None:

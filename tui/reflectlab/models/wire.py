@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.models import faults
 
 _LONGEST_LINE = 16_000_000
@@ -105,7 +106,7 @@ class ChunkReader:
     def _parse(self, payload: bytes, is_error: bool = False) -> Chunk:
         try:
             chunk = _decode(payload)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        except UNREADABLE_JSON:
             raise faults.broken_json() from None
         if is_error or chunk.error or chunk.object == "error":
             raise faults.error_event(chunk.error or chunk.message, self._key)

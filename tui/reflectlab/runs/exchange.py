@@ -47,7 +47,7 @@ class Exchange:
         """For a POSIX shell. The key stays in its variable."""
         if not (self.url and self.sent):
             return None
-        messages = [{"role": turn.role, "content": turn.content} for turn in self.request.messages]
+        messages = self.request.wire_messages()
         words = [
             f"curl -N --url {shlex.quote(f'{self.url}/chat/completions')}",
             "-H 'Content-Type: application/json'",

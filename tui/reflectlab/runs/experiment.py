@@ -48,7 +48,7 @@ class Experiment:
         memory: Memory | None = None,
     ) -> None:
         self.header, self.tasks, self.setup, self.log = header, tasks, setup, log
-        self.arms = list(dict.fromkeys((Arm.NONE, *header.plan.arms)))
+        self.arms = header.plan.scored_arms
         self.results = {(it.task, it.sample, it.arm): it for it in earlier}
         self.total = len(tasks) * len(self.arms) * header.plan.repeat
         self.active: dict[tuple[str, int], list[Event]] = {}

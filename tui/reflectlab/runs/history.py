@@ -10,6 +10,7 @@ from typing import BinaryIO
 import msgspec
 
 from reflectlab.core.errors import UserError
+from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, CheckStep
 from reflectlab.core.text import one_line
 from reflectlab.runs.log import runs_dir
@@ -18,7 +19,6 @@ from reflectlab.tasks.task import Task
 
 _LONGEST_LINE = 256_000_000
 _STEP_STARTS = (b'{"type":"call"', b'{"type":"check"')
-_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _decode_record = msgspec.json.Decoder(Record).decode
 
 
@@ -121,7 +121,7 @@ def read_entry(path: Path, shipped: bool = False) -> Entry:
         if msgspec.json.decode(line, type=_Stamp).format > FORMAT:
             raise UserError(f"{path} was written by a newer reflectlab. Upgrade to open it.")
         return Entry(path, msgspec.json.decode(line, type=Header), shipped)
-    except _UNREADABLE:
+    except UNREADABLE_JSON:
         raise UserError(
             f"{path} is not a run log. See the runs with: reflectlab runs list"
         ) from None
@@ -155,7 +155,7 @@ def _records(path: Path, skip: tuple[bytes, ...]) -> Iterator[Record]:
             try:
                 if not (line.startswith(skip) or line.isspace()):
                     yield _decode_record(line)
-            except _UNREADABLE as error:
+            except UNREADABLE_JSON as error:
                 torn = not line.endswith(b"\n") and len(line) < _LONGEST_LINE
                 if not torn:
                     raise UserError(

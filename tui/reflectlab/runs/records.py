@@ -32,6 +32,11 @@ class Plan(Struct, frozen=True):
     own_checker: bool = False
     """The user's command stood in for the tasks' checks. A log never names it."""
 
+    @property
+    def scored_arms(self) -> list[Arm]:
+        """The first answer comes first, asked for or not, as every arm is measured against it."""
+        return list(dict.fromkeys((Arm.NONE, *self.arms)))
+
 
 class Header(Struct, frozen=True, tag_field="type", tag="run"):
     format: int
@@ -50,6 +55,9 @@ class Header(Struct, frozen=True, tag_field="type", tag="run"):
     concurrency: int | None = None
     by_hand: bool = False
     """It was run on the bench, and is no experiment."""
+
+    def model_names(self) -> dict[Role, str | None]:
+        return {role: self.model_name(role) for role in self.roles}
 
     def model_name(self, role: Role = Role.AUTHOR) -> str | None:
         server = self.servers.get(role)

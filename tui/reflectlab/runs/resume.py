@@ -8,7 +8,7 @@ import msgspec
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import RoleSettings, Settings
-from reflectlab.core.steps import MAIN_BRANCH, Arm, Role, was_down
+from reflectlab.core.steps import MAIN_BRANCH, Role, was_down
 from reflectlab.models.model import LiveModel
 from reflectlab.models.served import ServedModel
 from reflectlab.patterns.chain import Memory
@@ -29,7 +29,7 @@ def resume(
     past = read_run(entry, steps=False)
     header = past.header
     _refuse_unfit(entry, past.is_own, own)
-    arms = {Arm.NONE, *header.plan.arms}
+    arms = header.plan.scored_arms
     steps = read_run(
         entry,
         lambda at: any(is_unsettled(past.results.get((at.task, at.sample, arm))) for arm in arms),

@@ -123,9 +123,8 @@ class Sitting:
             finally:
                 self.awaiting_guess = None
 
-        arms_run = arms or [self.track.arm]
-        driver = Driver(emit, gate, self._memory(arms_run), branch_of=self._branch_of)
-        await self._drive(replace(driver, before_check=before_check), arms_run)
+        driver = Driver(emit, gate, branch_of=self._branch_of, before_check=before_check)
+        await self._drive(driver, arms or [self.track.arm])
 
     async def next_call(self) -> Call | None:
         """The first step that has not been seen, exactly as it would be made."""
@@ -136,9 +135,7 @@ class Sitting:
             raise _Reached(call if call.logged else self._fill(call))
 
         try:
-            await self._drive(
-                Driver(gate=gate, memory=self._memory([self.track.arm])), [self.track.arm]
-            )
+            await self._drive(Driver(gate=gate), [self.track.arm])
         except _Reached as reached:
             return reached.call
         return None
@@ -146,6 +143,7 @@ class Sitting:
     async def _drive(self, driver: Driver, arms: Sequence[Arm]) -> None:
         if not self.setup.prompts:
             self.setup = self.setup.with_prompts([self.task])
+        driver = replace(driver, memory=self._memory(arms))
         await self.setup.run(self.task, arms, driver, self._sample)
 
     def _branch_of(self, arm: Arm) -> str:
@@ -191,8 +189,7 @@ class Sitting:
 
     def _record(self, record: Record) -> None:
         if self.models is None:
-            header = self.setup.header("")
-            self.models = {role: header.model_name(role) for role in header.roles}
+            self.models = self.setup.header("").model_names()
         self.log.append(record)
         self.tree.add(record)
         self.changed = True

@@ -35,9 +35,6 @@ class RunTree:
         known = (MAIN_BRANCH, *self.forks)
         return fork.parent in known and fork.id not in known
 
-    def records(self) -> list[Record]:
-        return [*self.forks.values(), *self.steps.values(), *self.results.values()]
-
     def lineage(self, branch: str) -> list[Fork]:
         """The forks that led to the branch, its own last."""
         fork = self.forks.get(branch)
@@ -91,11 +88,12 @@ class RunTree:
 
     def tracks(self, including: Track) -> Iterator[tuple[int, Track]]:
         """Each track with its depth, every one under the track that it was forked from."""
+        forked_from = {Track(fork.parent, fork.arm) for fork in self.forks.values()}
         known = {Track(it.branch, it.address.arm) for it in self.steps.values()}
-        known |= {*self.results, *(Track(it.parent, it.arm) for it in self.forks.values())}
+        known |= {*self.results, *forked_from}
         known = {track for track in known if track.arm is not Arm.NONE or self._lone(track, known)}
         known |= {including, *(Track(fork.id, fork.arm) for fork in self.forks.values())}
-        known |= {Track(fork.parent, fork.arm) for fork in self.forks.values()}
+        known |= forked_from
         order = {branch: place for place, branch in enumerate((MAIN_BRANCH, *self.forks))}
         children: dict[Track | None, list[Track]] = {}
         listed = (track for track in known if track.branch in order)

@@ -160,7 +160,7 @@ class Workspace:
         # One run has one checker, or its grades could not be compared.
         setup = setup.with_checker(self.settings) if header.plan.own_checker else setup
         sitting = Sitting(task, setup, self.cast, tree, log, self.sample)
-        sitting.models = {role: header.model_name(role) for role in header.roles}
+        sitting.models = header.model_names()
         return sitting
 
 

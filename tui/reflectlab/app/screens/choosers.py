@@ -40,7 +40,7 @@ class ForkScreen(Chooser[Twist]):
 
     def __init__(self, step: str, request: Request, models: Sequence[str]) -> None:
         super().__init__()
-        self._step, self._request = step, request
+        self._step = step
         self._models: list[str | None] = [None, *models]
         self.rows = RowList[str | None](lambda name: Content(one_line(name or "the same model")))
         self.rows.can_focus = False

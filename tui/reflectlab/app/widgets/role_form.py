@@ -18,7 +18,7 @@ from reflectlab.core.urls import normalise_url
 from reflectlab.models.builtin.catalogue import downloaded
 from reflectlab.models.discovery import first_usable, list_models
 from reflectlab.models.faults import ServerFault
-from reflectlab.models.listing import Listing
+from reflectlab.models.listing import Listing, spellings
 
 _TEST_SECONDS = 8
 
@@ -118,7 +118,7 @@ class RoleForm(Vertical):
 
     def _show(self, listing: Listing, model: str | None) -> None:
         names = [info.model for info in listing.models]
-        kept = model and (model.startswith(BUILT_IN) or {model, f"{model}:latest"} & set(names))
+        kept = model and (model.startswith(BUILT_IN) or set(spellings(model)) & set(names))
         self.offer(names, model if kept else None)
         usual = first_usable([listing], None)
         self.default_model = usual.model if usual else None

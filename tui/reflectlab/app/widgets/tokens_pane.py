@@ -74,8 +74,7 @@ def _align(rows: list[list[str]], width: int) -> list[str]:
 def _counts(usage: Usage | None) -> list[str]:
     if usage is None:
         return [_UNKNOWN, _UNKNOWN]
-    about = "~" if usage.estimated else ""
-    return [f"{about}{usage.tokens_in:,}", f"{about}{usage.tokens_out:,}"]
+    return [f"{usage.about}{usage.tokens_in:,}", f"{usage.about}{usage.tokens_out:,}"]
 
 
 def _speeds(call: CallState) -> list[str]:
@@ -87,7 +86,7 @@ def _speeds(call: CallState) -> list[str]:
     if not usage or usage.tokens_out < 2 or seconds < _SHORTEST_SAMPLE:
         return [_UNKNOWN, first]
     rate = (usage.tokens_out - 1) / seconds
-    return [f"{'~' if usage.estimated else ''}{rate:,.{1 if rate < 10 else 0}f}", first]
+    return [f"{usage.about}{rate:,.{1 if rate < 10 else 0}f}", first]
 
 
 def _gauge(usage: Usage, limit: int, width: int) -> list[Styled]:

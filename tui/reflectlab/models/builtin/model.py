@@ -22,7 +22,7 @@ _PLAIN_SAMPLING = {"top_k": 0, "top_p": 1.0, "min_p": 0.0, "repetition_penalty":
 
 def request_fields(request: Request, window: int | None) -> dict[str, Any]:
     return {
-        "messages": [{"role": turn.role, "content": turn.content} for turn in request.messages],
+        "messages": request.wire_messages(),
         # The engine itself ends a reply with `length` where the window ends.
         "max_tokens": min(request.max_tokens, window or request.max_tokens),
         "temperature": request.temperature,

@@ -39,7 +39,7 @@ def score_row(label: str, score: Score, group: str = "") -> Row:
 
 
 def tokens(number: float, usage: Usage) -> str:
-    return f"{'~' if usage.estimated else ''}{number:,.0f}"
+    return f"{usage.about}{number:,.0f}"
 
 
 def p_text(p: float) -> str:

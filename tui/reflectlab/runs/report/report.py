@@ -31,7 +31,7 @@ class Report:
         others = (arm for arm in Arm if self._results[arm])
         self.arms = {
             arm: ArmScore(list(self._results[arm].values()))
-            for arm in dict.fromkeys((Arm.NONE, *header.plan.arms, *others))
+            for arm in dict.fromkeys((*header.plan.scored_arms, *others))
         }
 
     def _take(self, result: ArmResult) -> None:
