@@ -124,8 +124,9 @@ class Connection:
             self._app.bench.warn(str(error))
 
     async def _apply(self, choices: Layer, carry_on: bool = False) -> None:
-        keys = {**self._workspace.settings.keys, **choices.keys}
-        await self._use(replace(resolve(choices, {}), keys=keys), go_live=not carry_on)
+        now = self._workspace.settings
+        chosen = replace(now, roles=resolve(choices, {}).roles, keys={**now.keys, **choices.keys})
+        await self._use(chosen, go_live=not carry_on)
 
     async def _use(self, settings: Settings, go_live: bool) -> None:
         bench, had_model = self._app.bench, self._workspace.live is not None

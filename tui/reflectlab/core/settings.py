@@ -124,9 +124,8 @@ class Settings:
             for role, own in self.roles.items()
         }
         named = {own.base_url for own in self.roles.values()}
-        return Settings(
-            roles, {at: key for at, key in self.keys.items() if at in named}, self.checker
-        )
+        keys = {at: key for at, key in self.keys.items() if at in named}
+        return replace(self, roles=roles, keys=keys)
 
 
 def resolve(flags: Layer, environ: Mapping[str, str], config: Layer | None = None) -> Settings:

@@ -114,7 +114,7 @@ class Workspace:
         self.place = next((at for at, task in enumerate(tasks) if task.id == task_id), 0)
 
     async def connect(self, settings: Settings) -> None:
-        self.settings = settings = replace(settings, checker=self.settings.checker)
+        self.settings = settings
         await self.cast.change(Setup.live(settings, self.plan))
 
     def go_live(self) -> None:
