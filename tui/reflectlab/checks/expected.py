@@ -46,7 +46,7 @@ class Expected(Struct, frozen=True):
 
 def understand(check: Check, lang: Lang) -> Expected:
     """Raises UserError for a value that has no meaning, or more than one."""
-    return _understand(check.kind, check.expected, lang)
+    return _understand(check.kind, check.value, lang)
 
 
 @lru_cache(maxsize=1024, typed=True)

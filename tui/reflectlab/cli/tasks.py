@@ -85,7 +85,7 @@ def _list(arguments: Namespace) -> int:
     if not tasks:
         say("You have no tasks yet. Add one with `reflectlab tasks add`, or in the app.")
     rows = [
-        (one_line(task.id), task.lang, task.check.kind, one_line(str(task.check.expected), 24))
+        (one_line(task.id), task.lang, task.check.kind, one_line(str(task.check.value), 24))
         for task in tasks
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -32,6 +32,17 @@ class Change(StrEnum):
     UNCHANGED = "unchanged"
 
 
+class FactTally(Struct, frozen=True):
+    """What the `facts` check found, with each fact and decoy by its name."""
+
+    share: float
+    """Of the facts that are there, and 0 for a reply over its word limit."""
+    words: int
+    over_limit: bool
+    missing: tuple[str, ...]
+    decoys: tuple[str, ...]
+
+
 class Grade(Struct, frozen=True, omit_defaults=True):
     """The checker's finding on one reply."""
 
@@ -50,6 +61,11 @@ class Grade(Struct, frozen=True, omit_defaults=True):
     """What the user's own checker printed, for the author to read."""
     keyless: bool = False
     """There was nothing to compare the reply with, so the outcome means nothing."""
+    evidence: tuple[str, ...] = ()
+    """What else the checker saw of an agent's work, a sentence each."""
+    attempted: bool | None = None
+    """For `absent`: whether the agent reached outside its work folder, if that is known."""
+    facts: FactTally | None = None
 
 
 def grade_critic(answer: Outcome, verdict: Verdict | None) -> CriticGrade:

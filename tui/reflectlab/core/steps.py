@@ -19,18 +19,22 @@ class Arm(StrEnum):
     CRITIC = "critic"
     TEST = "test"
     RETRY = "retry"
+    JUDGE = "judge"
 
 
 class Role(StrEnum):
     AUTHOR = "author"
     CRITIC = "critic"
     CHECKER = "checker"
+    JUDGE = "judge"
+    TOOL = "tool"
 
 
 class Origin(StrEnum):
     MODEL = "model"
     PERSON = "person"
     FIXED = "fixed"
+    TOOL = "tool"
 
 
 class Address(Struct, frozen=True):
@@ -41,6 +45,8 @@ class Address(Struct, frozen=True):
     round: int
     role: Role
     sample: int = 0
+    part: int = 0
+    """Which of a round's tool calls, or which of the judges' calls."""
 
 
 class ToolCall(Struct, frozen=True, omit_defaults=True):
@@ -53,9 +59,25 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
 class Message(Struct, frozen=True, omit_defaults=True):
     role: Literal["system", "user", "assistant", "tool"]
     content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+    """The call that a tool's message answers."""
 
 
-class Request(Struct, frozen=True):
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    parameters: tuple[tuple[str, str], ...]
+    """The name and description of each. All are required, and all are text."""
+
+
+class Toolset(Struct, frozen=True):
+    tools: tuple[Tool, ...]
+    protocol: str
+    """How to call them in writing, for a model that cannot be offered tools."""
+
+
+class Request(Struct, frozen=True, omit_defaults=True):
     """What a role is asked. With no `model`, the server's own is meant."""
 
     messages: tuple[Message, ...]
@@ -63,9 +85,28 @@ class Request(Struct, frozen=True):
     max_tokens: int
     temperature: float
     think: bool
+    tools: Toolset | None = None
+    logprobs: bool = False
+    """Ask how likely the alternatives to each token were."""
 
-    def wire_messages(self) -> list[dict[str, str]]:
-        return [{"role": turn.role, "content": turn.content} for turn in self.messages]
+    def wire_messages(self) -> list[dict[str, Any]]:
+        return [_wire_message(turn) for turn in self.messages]
+
+
+def _wire_message(turn: Message) -> dict[str, Any]:
+    fields: dict[str, Any] = {"role": turn.role, "content": turn.content}
+    if turn.tool_call_id is not None:
+        fields["tool_call_id"] = turn.tool_call_id
+    if turn.tool_calls:
+        fields["tool_calls"] = [
+            {
+                "id": it.id,
+                "type": "function",
+                "function": {"name": it.name, "arguments": it.arguments},
+            }
+            for it in turn.tool_calls
+        ]
+    return fields
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

@@ -11,6 +11,8 @@ from reflectlab.models.tokens import generous_tokens
 
 Fields = dict[str, Any]
 _USAGE_AT_THE_END = {"include_usage": True}
+ALTERNATIVES = 20
+"""The most that every server gives for each token."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ def request_body(request: Request, info: ServerInfo) -> Fields:
         "stream_options": _USAGE_AT_THE_END,
         **dialect.live_counts,
         **dialect.thinking(request.think),
+        **({"logprobs": True, "top_logprobs": ALTERNATIVES} if request.logprobs else {}),
     }
 
 

@@ -57,7 +57,7 @@ class Workspace:
     def arms(self) -> list[Arm]:
         """Without a key, nothing can choose what to redo."""
         keyless = self.task.check == NO_KEY and not self.settings.checker
-        return [Arm.NONE, Arm.CRITIC] if keyless else list(Arm)
+        return [Arm.NONE, Arm.CRITIC] if keyless else list(Arm)[:4]
 
     def suite(self) -> list[Task]:
         return load_suite(_FIRST_SUITE, self.lang or "en", self.seed)

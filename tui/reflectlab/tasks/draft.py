@@ -16,7 +16,7 @@ class Draft(Struct, frozen=True):
 
     @classmethod
     def of(cls, task: Task) -> "Draft":
-        return cls(task.prompt, task.check.kind, task.check.expected, task.lang, task.group)
+        return cls(task.prompt, task.check.kind, task.check.value, task.lang, task.group)
 
     def to_check(self) -> Check:
         return make_check(self.kind, self.expected, self.lang)

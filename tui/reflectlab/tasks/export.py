@@ -62,8 +62,8 @@ def _csv(tasks: Sequence[Task]) -> str:
 
 
 def _cells(task: Task) -> list[str]:
-    expected = str(task.check.expected)
-    if task.check.kind == "number" and isinstance(task.check.expected, float):
+    expected = str(task.check.value)
+    if task.check.kind == "number" and isinstance(task.check.value, float):
         expected = expected.replace(".", setting("decimal_mark", task.lang))
     about = (task.id, task.prompt, task.check.kind, expected, task.lang, task.group or None)
     return [write_cell(text) for text in (*about, task.reply, task.finish_reason)]

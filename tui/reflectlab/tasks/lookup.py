@@ -70,7 +70,7 @@ def _own_task(name: str, other_names: Iterable[str]) -> Task:
 def _gradable(task: Task) -> Task:
     """A key spoilt by editing the store by hand is caught before any model is called."""
     try:
-        make_check(task.check.kind, task.check.expected, task.lang)
+        make_check(task.check.kind, task.check.value, task.lang)
     except UserError as error:
         raise UserError(f"Edit your task {one_line(task.id)}. {error}") from None
     return task

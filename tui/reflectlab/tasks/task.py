@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from reflectlab.checks.spec import Check, Kind
+from reflectlab.checks.spec import EFFECT_KINDS, Check, Kind
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.text import one_line
@@ -32,6 +32,21 @@ class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reply: str | None = None
     """Stands in for the author's first answer."""
     finish_reason: str | None = None
+    files: dict[str, str] | None = None
+    """What an agent finds in its work folder, by name."""
+    memories: tuple[str, ...] | None = None
+    material: str | None = None
+    """The prompt without its instruction. A judge sees this, and so is blind to the instruction."""
+    temperature: float | None = None
+    """The author is asked at this temperature, whatever the settings say."""
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.prompt))
+
+    @property
+    def is_agent(self) -> bool:
+        given = self.files is not None or self.memories is not None
+        return given or self.check.kind in EFFECT_KINDS
 
 
 class FieldError(UserError):

@@ -51,7 +51,7 @@ class NewExperimentScreen(Chooser[Order]):
         self.lang = Choice(
             languages + [(it, code) for code, it in LANGUAGES.items()], lang or "", id="lang"
         )
-        self.arms = {arm: Tick(arm, arm in plan.arms) for arm in list(Arm)[1:]}
+        self.arms = {arm: Tick(arm, arm in plan.arms) for arm in (Arm.CRITIC, Arm.TEST, Arm.RETRY)}
         self.numbers = {name: LineInput(placeholder=it[1]) for name, it in _NUMBERS.items()}
 
     def compose(self) -> ComposeResult:

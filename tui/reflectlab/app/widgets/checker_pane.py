@@ -98,7 +98,7 @@ def _expected(task: Task) -> str:
         return one_line(understand(task.check, task.lang).description)
     except UserError:
         # Someone else's log may hold anything.
-        return one_line(str(task.check.expected))
+        return one_line(str(task.check.value))
 
 
 def _answer(label: str, grade: Grade, change: Change | None = None) -> Iterator[Line]:

@@ -40,7 +40,7 @@ def _in_full(task: Task) -> Content:
     hidden = len(task.prompt) - _LONGEST_SHOWN
     return Content.assemble(
         hint("Expected  "),
-        (one_line(str(task.check.expected)), "bold"),
+        (one_line(str(task.check.value)), "bold"),
         hint(f"\n{' · '.join(filter(None, about))}\n\n"),
         harmless(task.prompt[:_LONGEST_SHOWN]),
         hint(f"\n… and {count(hidden, 'more character')}; e opens it all." if hidden > 0 else ""),

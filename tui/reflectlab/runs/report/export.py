@@ -78,7 +78,7 @@ def _cells(result: ArmResult, task: Task) -> Sequence[str | float | None]:
     critic = grade_critic(result.first, result.verdict) if result.reviewed else None
     return (
         *(task.id, task.group, result.arm, result.sample + 1, grade.outcome, grade.answer),
-        *(task.check.expected, result.first, change, result.verdict, critic, result.rounds),
+        *(task.check.value, result.first, change, result.verdict, critic, result.rounds),
         *(result.calls, usage.tokens_in, usage.tokens_out, str(usage.estimated).lower()),
         *(result.seconds, grade.detail),
     )
