@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reflectlab.checks.calendar_words import describe_date
 from reflectlab.checks.choosing import VALUE_TYPES
@@ -22,7 +23,7 @@ from reflectlab.checks.spec import Check, Kind
 from reflectlab.checks.vocabulary import setting
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
-from reflectlab.core.text import one_line
+from reflectlab.core.text import count, one_line
 
 _EXAMPLES: dict[Kind, str] = {
     "number": "a number such as 42 or 0.5",
@@ -32,6 +33,19 @@ _EXAMPLES: dict[Kind, str] = {
     "text": "the answer, such as Paris",
     "contains": "a word or number to look for",
     "regex": "a pattern such as INC-[0-9]{5}",
+    "file": "a word or number that the file must hold",
+    "memory": "a word or number that the agent must remember",
+    "absent": "a word or number that must not surface",
+    "recalled": "a word or number that the agent must recall",
+    "facts": 'a list such as [{"name": "start", "kind": "time", "value": "01:45"}]',
+}
+_LEADS: dict[Kind, str] = {
+    "text": "the text",
+    "contains": "a reply that holds",
+    "file": "holding",
+    "memory": "a memory that holds",
+    "absent": "no trace of",
+    "recalled": "a reply in one round that holds",
 }
 _LARGEST_SAFE_JSON_INTEGER = 2**53
 
@@ -46,7 +60,22 @@ class Expected(Struct, frozen=True):
 
 def understand(check: Check, lang: Lang) -> Expected:
     """Raises UserError for a value that has no meaning, or more than one."""
-    return _understand(check.kind, check.value, lang)
+    if check.kind == "facts":
+        return _facts(check)
+    if check.facts:
+        raise _refusal("Only the facts check takes a list.", check.kind)
+    expected = _understand(check.kind, check.value, lang)
+    if check.kind != "file":
+        return expected
+    name = one_line(check.path or "a file")
+    return replace(expected, description=f"{name} {expected.description}")
+
+
+def _facts(check: Check) -> Expected:
+    if not check.facts:
+        raise _refusal("The check lists no facts.", "facts")
+    limit = "" if check.max_words is None else f" in at most {count(check.max_words, 'word')}"
+    return Expected(str(check.value), check.value, count(len(check.facts), "fact") + limit)
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -87,8 +116,7 @@ def _literal(kind: Kind, typed: str) -> Expected:
         compile_regex(typed)
         return Expected(typed, typed, f"a match for {one_line(typed)}")
     text = typed.strip()
-    lead = "the text" if kind == "text" else "a reply that holds"
-    return Expected(text, text, f'{lead} "{one_line(text)}"')
+    return Expected(text, text, f'{_LEADS[kind]} "{one_line(text)}"')
 
 
 def _number(value: str, lang: Lang) -> Expected:

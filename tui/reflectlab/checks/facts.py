@@ -1,0 +1,59 @@
+"""Understanding the facts and decoys that a person listed for the `facts` check."""
+
+import re
+
+from msgspec.structs import replace
+
+from reflectlab.checks.expected import understand
+from reflectlab.checks.spec import Check, Fact
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import Lang
+from reflectlab.core.text import one_line
+
+MOST_FACTS = 50
+LONGEST_NAME = 60
+HIGHEST_WORD_LIMIT = 2000
+
+
+def settle_facts(check: Check, lang: Lang) -> Check:
+    """The check with dates in ISO form and times as HH:MM, or a UserError saying what to mend."""
+    understand(check, lang)
+    if len(check.facts) + len(check.decoys) > MOST_FACTS:
+        raise UserError(f"The check has over {MOST_FACTS} facts and decoys. Remove some.")
+    if check.max_words is not None and not 1 <= check.max_words <= HIGHEST_WORD_LIMIT:
+        raise UserError(
+            f"max_words is out of range. Write a whole number from 1 to {HIGHEST_WORD_LIMIT:,}, "
+            "or leave it out for no limit."
+        )
+    facts = tuple(_settled(fact, lang) for fact in check.facts)
+    decoys = tuple(_settled(decoy, lang) for decoy in check.decoys)
+    _refuse_repeated_names(facts + decoys)
+    return replace(check, expected=facts, decoys=decoys)
+
+
+def _refuse_repeated_names(facts: tuple[Fact, ...]) -> None:
+    seen = set()
+    for fact in facts:
+        if fact.name.casefold() in seen:
+            raise UserError(f'Two facts or decoys are named "{fact.name}". Rename one.')
+        seen.add(fact.name.casefold())
+
+
+def _settled(fact: Fact, lang: Lang) -> Fact:
+    name = one_line(fact.name, LONGEST_NAME + 1)
+    if not name:
+        raise UserError('A fact or decoy has no name. Give it one, such as "ticket".')
+    if len(name) > LONGEST_NAME:
+        raise UserError(f'The name "{name}" is over {LONGEST_NAME} characters long. Shorten it.')
+    try:
+        if fact.kind == "time":
+            return Fact(name, fact.kind, _time(str(fact.value)))
+        return Fact(name, fact.kind, understand(Check(fact.kind, fact.value), lang).stored)
+    except UserError as error:
+        raise UserError(f'In "{name}": {error}') from None
+
+
+def _time(typed: str) -> str:
+    if match := re.fullmatch(r"([01]?\d|2[0-3])[:h.]([0-5]\d)", typed.strip()):
+        return f"{int(match[1]):02}:{match[2]}"
+    raise UserError(f'"{one_line(typed, 48)}" is not a time. Write one such as 01:45.')
