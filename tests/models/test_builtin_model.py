@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
+from reflectlab.checks.rating import read_digit
 from reflectlab.core.events import Streamed, Waiting
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import ServerInfo, Usage
@@ -62,6 +64,17 @@ async def test_sampling_is_plain_and_the_limit_fits_the_window(make, engine):
     assert (plain["top_k"], plain["top_p"], plain["repetition_penalty"]) == (0, 1, 1)
     assert (plain["temperature"], plain["enable_thinking"]) == (0, False)
     assert (thoughtful["temperature"], thoughtful["enable_thinking"]) == (0.7, True)
+
+
+async def test_logprobs_come_when_asked_for_and_only_unscaled(make, engine):
+    model = make()
+    result = await model(replace(asking("4 since"), logprobs=True), ignore)
+    assert [it.token for it in result.logprobs] == ["4", " since"]
+    rating = read_digit(result.text, result.logprobs)
+    assert (rating.value, rating.covered) == pytest.approx((3.5, 0.8))
+    assert [(it["temperature"], it["top_logprobs"]) for it in engine.notes("ask")] == [(0, 20)]
+    for request in asking("4"), replace(asking("4", temperature=0.7), logprobs=True):
+        assert (await model(request, ignore)).logprobs == ()
 
 
 async def test_limits_are_cut_off_and_cost_no_reload(make, engine):

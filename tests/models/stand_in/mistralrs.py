@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import os
 import re
 import sys
@@ -25,9 +26,19 @@ def note(event, **facts):
         notes.write(json.dumps({"event": event, "pid": os.getpid(), **facts}) + "\n")
 
 
-def chunk(content, finish=None, usage=None):
+def weigh(word):
+    """As in the engine, an alternative has its number in `token` and its text in `bytes`."""
+    others = [
+        SimpleNamespace(token=36, bytes=word, logprob=math.log(0.6)),
+        SimpleNamespace(token=34, bytes="2", logprob=math.log(0.2)),
+        SimpleNamespace(token=0, bytes=None, logprob=-math.inf),
+    ]
+    return SimpleNamespace(token=word, logprob=others[0].logprob, top_logprobs=others)
+
+
+def chunk(content, finish=None, usage=None, logprobs=None):
     delta = SimpleNamespace(content=content, reasoning_content=None)
-    choice = SimpleNamespace(delta=delta, finish_reason=finish)
+    choice = SimpleNamespace(delta=delta, finish_reason=finish, logprobs=logprobs)
     return SimpleNamespace(choices=[choice], usage=usage)
 
 
@@ -61,9 +72,9 @@ class Runner:
         words = re.findall(r"\s*\S+", request.messages[-1]["content"])
         if len(words) > WINDOW:
             raise ValueError(f"Prompt sequence length is greater than {WINDOW}, perhaps")
-        return self.echo(words, request.max_tokens)
+        return self.echo(words, request.max_tokens, getattr(request, "logprobs", False))
 
-    def echo(self, words, limit):
+    def echo(self, words, limit, weighed):
         for word in words[:limit]:
             match word.strip():
                 case "CRASH":
@@ -76,7 +87,7 @@ class Runner:
                     time.sleep(600)
                 case "FOREVER":
                     yield from self.forever()
-            yield chunk(word)
+            yield chunk(word, logprobs=weigh(word) if weighed else None)
         counts = SimpleNamespace(prompt_tokens=41, completion_tokens=len(words[:limit]))
         yield chunk("", "length" if len(words) > limit else "stop", counts)
 

@@ -11,7 +11,7 @@ import mistralrs
 from reflectlab.models.builtin.messages import Ask, Done, Failed, Load, Loaded, Message, Said, Stop
 from reflectlab.models.builtin.parent import Parent
 from reflectlab.models.builtin.quantised import load_saved
-from reflectlab.models.wire import Choice, Chunk, Counts, Delta
+from reflectlab.models.wire import Choice, Chunk, Counts, Delta, Logprob, Logprobs
 
 # Enough for a revision to find its answer again after a review. Each one kept costs memory.
 _PROMPTS_KEPT = 2
@@ -37,12 +37,20 @@ def open_runner(load: Load) -> Any:
     return saved or runner(load.quantisation)
 
 
+def _logprobs(chosen: Any) -> Logprobs | None:
+    """A chunk holds one token. An alternative's `token` is its number, and `bytes` its text."""
+    if chosen is None:
+        return None
+    others = [Logprob(it.bytes or "", it.logprob) for it in chosen.top_logprobs]
+    return Logprobs([Logprob(chosen.token, chosen.logprob, others)])
+
+
 def _chunk(response: Any) -> Chunk:
     choice, usage = response.choices[0], response.usage
     delta = Delta(choice.delta.content, choice.delta.reasoning_content)
     finish = "abort" if choice.finish_reason == "canceled" else choice.finish_reason
     counts = Counts(usage.prompt_tokens, usage.completion_tokens) if usage else None
-    return Chunk(choices=[Choice(delta, finish)], usage=counts)
+    return Chunk(choices=[Choice(delta, finish, _logprobs(choice.logprobs))], usage=counts)
 
 
 class Engine:

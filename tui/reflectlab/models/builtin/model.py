@@ -12,15 +12,19 @@ from reflectlab.models.builtin import faults
 from reflectlab.models.builtin.child import Child, ChildEnded
 from reflectlab.models.builtin.loader import Loader
 from reflectlab.models.builtin.messages import Ask, Failed, Said, Stop
+from reflectlab.models.dialects import ALTERNATIVES
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.reply import Reply
 
 STOPPING_SECONDS = 1.0
 # The engine takes whatever is left unsaid from the model's generation_config.json.
 _PLAIN_SAMPLING = {"top_k": 0, "top_p": 1.0, "min_p": 0.0, "repetition_penalty": 1.0}
+# At any other temperature the engine's logprobs are scaled, and the top few cannot undo that.
+_UNSCALED_AT = (0, 1)
 
 
 def request_fields(request: Request, window: int | None) -> dict[str, Any]:
+    weighed = request.logprobs and request.temperature in _UNSCALED_AT
     return {
         "messages": request.wire_messages(),
         # The engine itself ends a reply with `length` where the window ends.
@@ -29,6 +33,7 @@ def request_fields(request: Request, window: int | None) -> dict[str, Any]:
         **_PLAIN_SAMPLING,
         "enable_thinking": request.think,
         "truncate_sequence": False,
+        **({"logprobs": True, "top_logprobs": ALTERNATIVES} if weighed else {}),
     }
 
 
