@@ -52,7 +52,7 @@ def day_number(day: str) -> int:
     return sum(_day_words().get(word, 0) for word in WORD.findall(day))
 
 
-def _month(lang: Lang) -> str:
+def month_name(lang: Lang) -> str:
     """Another language's short names need a year after them, lest "3 out of 4" be a date."""
     sure = {*month_numbers(lang, "abbreviated"), *month_numbers("en", "abbreviated")}
     sure.update(name for each in LANGUAGES for name in month_numbers(each, "wide"))
@@ -61,13 +61,17 @@ def _month(lang: Lang) -> str:
     return rf"(?!<not_a_month>\b)(?P<month>{one_of(sure)}|{unsure}{roman})"
 
 
+def spelt_day() -> str:
+    tens = one_of({word for word, number in _day_words().items() if number in (20, 30)})
+    return rf"(?:{tens}(?:[ -]| e ))?{one_of(_day_words())}\b"
+
+
 @cache
 def named_forms(lang: Lang) -> tuple[re.Pattern[str], ...]:
     """Dates with the month's name, in each order that people write them."""
-    tens = one_of({word for word, number in _day_words().items() if number in (20, 30)})
     digits = r"\d\d?(?!\d)<day_suffix>?"
-    day = rf"(?P<day>{digits}|(?:{tens}(?:[ -]| e ))?{one_of(_day_words())}\b)"
-    month = rf"{_month(lang)}(?![a-z])"
+    day = rf"(?P<day>{digits}|{spelt_day()})"
+    month = rf"{month_name(lang)}(?![a-z])"
     year = (
         r"(?:\.?(?:,? (?:<date_link> )?|[-/.,])?"
         r"(?P<year>\d{4}|(?<=[-/.])\d\d|'\d\d|(?<=[a-z] )\d\d(?=\.?$)|\d{5,9})"
@@ -84,7 +88,7 @@ def named_forms(lang: Lang) -> tuple[re.Pattern[str], ...]:
 
 @cache
 def month_and_year(lang: Lang) -> re.Pattern[str]:
-    return expand(rf"\b{_month(lang)}(?<! [ivx])\.?,? (?:<date_link> )?\d{{4}}\b")
+    return expand(rf"\b{month_name(lang)}(?<! [ivx])\.?,? (?:<date_link> )?\d{{4}}\b")
 
 
 @cache

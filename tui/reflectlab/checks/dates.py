@@ -27,7 +27,7 @@ def same_date(first: str, second: str) -> bool:
     return first[-5:] == second[-5:]
 
 
-def _standard(year: str | None, month: int, day: int) -> str | None:
+def standard_date(year: str | None, month: int, day: int) -> str | None:
     number = int(year.lstrip("'")) if year else _LEAP_YEAR
     if year and len(year) < 4:
         number += 2000 if number < _CENTURY_PIVOT else 1900
@@ -50,9 +50,9 @@ def _readings(fields: dict[str, str], question: Question) -> set[str | None]:
     year = fields.get("year")
     if month := fields.get("month"):
         number = int(month) if month.isdecimal() else forms.months()[month]
-        return {_standard(year, number, forms.day_number(fields["day"]))} - {None}
+        return {standard_date(year, number, forms.day_number(fields["day"]))} - {None}
     a, b = int(fields["a"]), int(fields["b"])
-    orders = {"day first": _standard(year, b, a), "month first": _standard(year, a, b)}
+    orders = {"day first": standard_date(year, b, a), "month first": standard_date(year, a, b)}
     preferred = orders.get(_order(question))
     return {preferred} if preferred else set(orders.values()) - {None}
 
@@ -122,7 +122,7 @@ def _with_year(mention: Mention, years: set[str], passage: Passage) -> Mention:
     """A year that stands apart, as in "in 2026, on 24 February", still belongs to the date."""
     if not mention.value or has_year(mention.value) or len(years) != 1:
         return mention
-    value = _standard(min(years), int(mention.value[2:4]), int(mention.value[5:]))
+    value = standard_date(min(years), int(mention.value[2:4]), int(mention.value[5:]))
     if value is None:
         return passage.unreadable(mention.start, mention.end, _IMPOSSIBLE)
     return replace(mention, value=value)

@@ -1,11 +1,12 @@
 """Understanding the facts and decoys that a person listed for the `facts` check."""
 
-import re
-
 from msgspec.structs import replace
 
+from reflectlab.checks.clock import claim_marked_times, claim_times
 from reflectlab.checks.expected import understand
+from reflectlab.checks.message import Message
 from reflectlab.checks.spec import Check, Fact
+from reflectlab.checks.vocabulary import WORD
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.core.text import one_line
@@ -47,13 +48,16 @@ def _settled(fact: Fact, lang: Lang) -> Fact:
         raise UserError(f'The name "{name}" is over {LONGEST_NAME} characters long. Shorten it.')
     try:
         if fact.kind == "time":
-            return Fact(name, fact.kind, _time(str(fact.value)))
+            return Fact(name, fact.kind, _time(str(fact.value), lang))
         return Fact(name, fact.kind, understand(Check(fact.kind, fact.value), lang).stored)
     except UserError as error:
         raise UserError(f'In "{name}": {error}') from None
 
 
-def _time(typed: str) -> str:
-    if match := re.fullmatch(r"([01]?\d|2[0-3])[:h.]([0-5]\d)", typed.strip()):
-        return f"{int(match[1]):02}:{match[2]}"
-    raise UserError(f'"{one_line(typed, 48)}" is not a time. Write one such as 01:45.')
+def _time(typed: str, lang: Lang) -> str:
+    message = Message(one_line(typed), lang)
+    times = claim_times(message, claim_marked_times(message))
+    values = [value for time in times for kind, value in time.readings if kind == "time"]
+    if len(values) != 1 or WORD.search(message.text):
+        raise UserError(f'"{one_line(typed, 48)}" is not one time. Write a time such as 01:45.')
+    return values[0]

@@ -6,6 +6,7 @@ from fractions import Fraction
 from reflectlab.checks.choosing import VALUE_TYPES
 from reflectlab.checks.dates import has_year
 from reflectlab.checks.expected import understand
+from reflectlab.checks.fact_grading import grade_facts
 from reflectlab.checks.folding import Span
 from reflectlab.checks.mentions import Question
 from reflectlab.checks.numerals import plain_decimal
@@ -24,6 +25,8 @@ def grade_reply(
     check: Check, reply: str, *, prompt: str, lang: Lang, strict: bool = False
 ) -> Grade:
     """Grade a whole reply whose thinking has been removed: right, wrong or no_answer."""
+    if check.kind == "facts":
+        return grade_facts(check, reply, lang)
     expected = understand(check, lang).value
     if not reply or reply.isspace():
         return Grade(Outcome.NO_ANSWER, "The reply is empty.")

@@ -66,15 +66,20 @@ def _is_an_article(passage: Passage, mention: Mention) -> bool:
     return not (counted and (alone or before) and not after.startswith(" of "))
 
 
-def spelt_numbers(passage: Passage) -> Iterator[Mention]:
+def number_phrases(passage: Passage) -> Iterator[Mention]:
     lang = passage.lang
     for match in _phrase(lang).finditer(passage.text):
         weak = bool(pattern("<also_an_article>", lang).fullmatch(match[0]))
         try:
-            mention = Mention(*match.span(), plain_decimal(_value(match, lang)), weak=weak)
+            yield Mention(*match.span(), plain_decimal(_value(match, lang)), weak=weak)
         except Unreadable as why:
-            mention = passage.unreadable(*match.span(), str(why))
+            yield passage.unreadable(*match.span(), str(why))
+
+
+def spelt_numbers(passage: Passage) -> Iterator[Mention]:
+    """The number phrases that could be an answer."""
+    for mention in number_phrases(passage):
         # "The two dates" names things that are known; it does not count them.
-        known = cue("definite", lang).search(passage.before(mention))
-        if not (known or (weak and _is_an_article(passage, mention))):
+        known = cue("definite", passage.lang).search(passage.before(mention))
+        if not (known or (mention.weak and _is_an_article(passage, mention))):
             yield mention

@@ -70,6 +70,10 @@ def _mention(match: re.Match[str], passage: Passage) -> Mention:
     return Mention(*match.span(), value, weak=bool(match["ordinal"]))
 
 
+def numbers_in_digits(passage: Passage) -> list[Mention]:
+    return [_mention(match, passage) for match in _number(passage.lang).finditer(passage.text)]
+
+
 def find_numbers(passage: Passage) -> list[Mention]:
     """The quantities, leaving out the digits of dates, times and names."""
     text = passage.text
@@ -79,5 +83,4 @@ def find_numbers(passage: Passage) -> list[Mention]:
     others = [Mention(*m.span()) for m in pattern(_NOT_QUANTITIES, passage.lang).finditer(text)]
     if _MAY_HOLD_A_DATE.search(text):
         others += calendar_phrases(passage)
-    in_digits = [_mention(match, passage) for match in _number(passage.lang).finditer(text)]
-    return apart_from(others, merged(in_digits, list(spelt_numbers(passage))))
+    return apart_from(others, merged(numbers_in_digits(passage), list(spelt_numbers(passage))))

@@ -22,7 +22,7 @@ def _comparable(text: str) -> str:
     return text.replace("é", "e")
 
 
-def _number_body(digits: str) -> str:
+def number_body(digits: str) -> str:
     """A whole number, with or without marks between its thousands."""
     groups = re.findall(r"\d{1,3}(?=(?:\d{3})*$)", digits)
     return "[,. ]?".join(groups) + r"(?:[.,]00?(?!\d))?"
@@ -32,7 +32,7 @@ def _number_body(digits: str) -> str:
 def _whole(needle: str) -> re.Pattern[str]:
     """Each guard is tested after the first character, which lets the search skip ahead to it."""
     is_integer = needle.isdecimal() and len(needle) < 30
-    body = _number_body(needle) if is_integer else r"[\s*_]+".join(map(re.escape, needle.split()))
+    body = number_body(needle) if is_integer else r"[\s*_]+".join(map(re.escape, needle.split()))
     first = re.escape(needle[0])
     before = after = ""
     if needle[0].isdecimal():
@@ -46,10 +46,19 @@ def _whole(needle: str) -> re.Pattern[str]:
     return re.compile(first + before + body.removeprefix(first) + after)
 
 
+def find_every(text: str, expected: str) -> list[Span]:
+    """Each place where folded text holds the expected text as a whole word or number."""
+    return [match.span() for match in _whole(_needle(expected)).finditer(_comparable(text))]
+
+
+def _needle(expected: str) -> str:
+    return _comparable(folded(expected).text.strip())
+
+
 def find_whole(reply: str, expected: str) -> Span | None:
     """Where the reply holds the text as a whole word or number, whatever its case and accents."""
     view = folded(reply)
-    match = _whole(_comparable(folded(expected).text.strip())).search(_comparable(view.text))
+    match = _whole(_needle(expected)).search(_comparable(view.text))
     return view.locate(*match.span()) if match else None
 
 
