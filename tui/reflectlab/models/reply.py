@@ -161,7 +161,10 @@ class Reply:
 
 
 def _alternatives(chosen: Logprob) -> TokenLogprobs:
-    others = chosen.top_logprobs or [chosen]
+    others = chosen.top_logprobs or []
+    # A sampled token need not be among the likeliest, and not every server lists it with them.
+    if all(it.token != chosen.token for it in others):
+        others = [*others, chosen]
     return TokenLogprobs(
         chosen.token, tuple((it.token, it.logprob) for it in others if it.logprob is not None)
     )
