@@ -70,7 +70,7 @@ BAD_ROWS = {
     "Unknown language “de”": row(lang="de"),
     "already used on line 1": row(id="first"),
     "given twice": row(Prompt="Another"),
-    "needs an agent": row(files={}),
+    "leads out of the work folder": row(files={"../a.txt": ""}),
     "broken character": row().replace("×", "\\ud800"),
     "the limit is 200,000": row(prompt="x" * 200_001),
     "nested too deeply": '{"a":' * 100_000,

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
+from reflectlab.tasks.fields import Field
 from reflectlab.tasks.file_words import column_names, kind_named, plain_name
 from reflectlab.tasks.rows import Row
-from reflectlab.tasks.task import Field
 
 _KEY = ("key", "answer", "result")
 _PARTS: dict[Field, tuple[str, ...]] = {
@@ -18,15 +18,19 @@ _PARTS: dict[Field, tuple[str, ...]] = {
     "group": ("group",),
     "id": ("id",),
     "finish_reason": ("finish_reason",),
+    "files": ("files",),
+    "memories": ("memories",),
 }
+_DETAILS: tuple[Field, ...] = ("path", "max_words", "decoys", "material", "temperature")
 
 
-def has_key(headers: Iterable[str]) -> bool:
-    return _has(headers, *_KEY)
+def is_task(headers: Sequence[str]) -> bool:
+    return _has(headers, *_KEY) or is_header(headers)
 
 
 def is_header(cells: Sequence[str]) -> bool:
-    return has_key(cells) and _has(cells, "prompt", "reply")
+    """Whether they name two of a question, a key and a reply."""
+    return _has(cells, *_KEY) + _has(cells, "prompt") + _has(cells, "reply") >= 2
 
 
 def _has(headers: Iterable[str], *meanings: str) -> bool:
@@ -34,18 +38,24 @@ def _has(headers: Iterable[str], *meanings: str) -> bool:
 
 
 class Columns:
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row], kind: str | None, need_check: bool) -> None:
         layouts = dict.fromkeys(row.headers for row in rows)
         self.written = {plain_name(name): name for layout in layouts for name in layout}
         self._layouts = {frozenset(map(plain_name, layout)) for layout in layouts}
         self._fields: dict[str, Field] = {}
         self._places: dict[tuple[str, ...], list[tuple[Field, int]]] = {}
+        if not need_check and not _has(self.written, "reply"):
+            self._assign("reply", column_names("answer"))
         for field, meanings in _PARTS.items():
             self._assign(field, column_names(*meanings))
         if _has(self._fields, "key"):
             # Beside a `target`, an `answer` is what a model said.
             self._assign("reply", column_names("answer"))
         self._assign("kind" if _types_are_kinds(rows) else "group", column_names("type"))
+        # In a plain quiz, a `path` or a `temperature` is the quiz's own business.
+        if "kind" in self._fields.values() or kind in ("file", "facts") or not need_check:
+            for field in _DETAILS:
+                self._assign(field, column_names(field))
 
     def _assign(self, field: Field, names: Iterable[str]) -> None:
         """Rows may differ in their names for a field, but of two in one row the first wins."""
@@ -60,7 +70,7 @@ class Columns:
         """The header that each field comes from."""
         headers = {
             field: [self.written[name] for name, use in self._fields.items() if use == field]
-            for field in _PARTS
+            for field in (*_PARTS, *_DETAILS)
         }
         return {field: " or ".join(names) for field, names in headers.items() if names}
 

@@ -52,7 +52,7 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
     raise UserError(
         f"{path} has no header row that names the questions and their answers; it starts with "
         f"“{first}”. Name one column prompt, question or input, and another expected, answer or "
-        "target."
+        "target (for a judge, reply)."
     )
 
 

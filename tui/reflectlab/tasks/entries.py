@@ -4,19 +4,22 @@ import re
 
 from msgspec import Struct
 
+from reflectlab.checks.spec import EFFECT_KINDS, Check, Fact
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.core.text import one_line
 from reflectlab.tasks.columns import Columns
-from reflectlab.tasks.file_words import column_names, kind_named, language_named, plain_name
+from reflectlab.tasks.details import Details, read_details
+from reflectlab.tasks.fact_lines import read_facts
+from reflectlab.tasks.fields import Field
+from reflectlab.tasks.file_words import kind_named, language_named
 from reflectlab.tasks.rows import Row
-from reflectlab.tasks.task import Field
 
 Value = str | int | float
 
 _FINAL_VALUE = re.compile(r"(?:^|\s)####[ \t]*([^#\s].*)\s*\Z")
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/[AD]|#{3,}|[^\W\d_][\w/]*[!?])")
-_LITERAL_KINDS = ("text", "contains", "regex")
+_LITERAL_KINDS = ("text", "contains", "regex", "facts", *EFFECT_KINDS)
 
 
 class Entry(Struct, gc=False):
@@ -30,17 +33,24 @@ class Entry(Struct, gc=False):
     expected: Value
     reply: str | None
     finish_reason: str | None
+    facts: tuple[Fact, ...] | None
+    details: Details
 
 
-def read_entry(row: Row, columns: Columns, need_prompt: bool) -> Entry:
-    _refuse_agent_task(row, columns)
+def read_entry(
+    row: Row, columns: Columns, usual_kind: str | None, need_prompt: bool, need_check: bool
+) -> Entry:
     fields = columns.fields(row)
     if need_prompt and "prompt" not in fields:
-        raise UserError(_missing("prompt", "prompt, question or input", columns))
-    if (expected := _value(fields, "expected")) is None:
-        raise UserError(_missing("expected", "expected, answer or target", columns))
+        raise UserError(missing("prompt", "prompt, question or input", columns))
     kind, lang = _text(fields, "kind").strip(), _text(fields, "lang").strip()
     kind = kind and (kind_named(kind) or kind)
+    if "expected" not in fields and (need_check or kind):
+        raise UserError(missing("expected", "expected, answer or target", columns))
+    facts = read_facts(fields["expected"], "expected") if (kind or usual_kind) == "facts" else None
+    expected = _value(fields, "expected") if facts is None else Check("facts", facts).value
+    if expected is None:
+        expected = ""
     return Entry(
         row=row,
         id=_text(fields, "id"),
@@ -51,22 +61,12 @@ def read_entry(row: Row, columns: Columns, need_prompt: bool) -> Entry:
         expected=expected if kind in _LITERAL_KINDS else _key_in(expected),
         reply=_reply(fields),
         finish_reason=_text(fields, "finish_reason"),
+        facts=facts,
+        details=read_details(fields),
     )
 
 
-def _refuse_agent_task(row: Row, columns: Columns) -> None:
-    names = column_names("agent")
-    if columns.written.keys().isdisjoint(names):
-        return
-    for header, value in zip(row.headers, row.values, strict=True):
-        if value is not None and plain_name(header) in names:
-            raise UserError(
-                "A task with “files” or “memories” needs an agent, which this version cannot "
-                "run. Remove the row."
-            )
-
-
-def _missing(field: Field, usual: str, columns: Columns) -> str:
+def missing(field: Field, usual: str, columns: Columns) -> str:
     if header := columns.taken.get(field):
         return f"This row has no “{one_line(header)}”. Fill it in, or remove the row."
     found = one_line(", ".join(columns.written.values()), 120)

@@ -20,6 +20,7 @@ from reflectlab.tasks.task import Task
 Format = Literal["jsonl", "csv"]
 
 _HEADER = "id,prompt,kind,expected,lang,group,reply,finish_reason"
+_DETAILS = ("path", "max_words", "decoys", "files", "memories", "material", "temperature")
 # Without this mark, Excel takes UTF-8 for the local code page.
 _BYTE_ORDER_MARK = "\ufeff"
 _NOT_ASCII = re.compile(r"[^\x00-\x7e]")
@@ -54,16 +55,35 @@ def _jsonl(tasks: Sequence[Task]) -> str:
 
 
 def _csv(tasks: Sequence[Task]) -> str:
+    details = [_details(task) for task in tasks]
+    used = [name for name in _DETAILS if any(name in each for each in details)]
     table = io.StringIO()
-    table.write(f"{_BYTE_ORDER_MARK}{_HEADER}\r\n")
+    table.write(f"{_BYTE_ORDER_MARK}{','.join([_HEADER, *used])}\r\n")
     # Some spreadsheets also split at any semicolon or tab that is not in quotes.
-    csv.writer(table, quoting=csv.QUOTE_ALL).writerows(map(_cells, tasks))
+    csv.writer(table, quoting=csv.QUOTE_ALL).writerows(
+        [*_cells(task), *(write_cell(each.get(name)) for name in used)]
+        for task, each in zip(tasks, details, strict=True)
+    )
     return table.getvalue()
 
 
 def _cells(task: Task) -> list[str]:
-    expected = str(task.check.value)
+    expected = _as_text(task.check.expected)
     if task.check.kind == "number" and isinstance(task.check.value, float):
         expected = expected.replace(".", setting("decimal_mark", task.lang))
     about = (task.id, task.prompt, task.check.kind, expected, task.lang, task.group or None)
     return [write_cell(text) for text in (*about, task.reply, task.finish_reason)]
+
+
+def _details(task: Task) -> dict[str, str]:
+    """The cells that only some tasks have."""
+    check = task.check
+    values = (check.path, check.max_words, check.decoys or None, task.files, task.memories)
+    named = zip(_DETAILS, (*values, task.material, task.temperature), strict=True)
+    return {name: _as_text(value) for name, value in named if value is not None}
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, tuple | dict):
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode("utf-8")
+    return str(value)

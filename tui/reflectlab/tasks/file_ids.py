@@ -14,10 +14,22 @@ def with_ids(tasks: list[Task]) -> list[Task]:
     copies: Counter[str] = Counter()
     for index, task in enumerate(tasks):
         if not task.id:
-            content = [task.prompt, task.lang, task.check.kind, task.check.expected, task.reply]
-            id = f"task-{sha256(msgspec.json.encode(content)).hexdigest()[:8]}"
+            id = f"task-{sha256(_content(task)).hexdigest()[:8]}"
             copies[id] += 1
             id = unused_id(id if copies[id] == 1 else f"{id}~{copies[id]}", taken)
             taken.add(id)
             tasks[index] = msgspec.structs.replace(task, id=id)
     return tasks
+
+
+def _content(task: Task) -> bytes:
+    """A plain task is named after its first five values alone, so that stored ids stay valid."""
+    check = task.check
+    content: list[object] = [task.prompt, task.lang, check.kind, check.expected, task.reply]
+    if task.is_agent:
+        content += [task.files or {}, task.memories or (), check.path]
+    if check.kind == "facts":
+        content += [check.decoys, check.max_words]
+    if (task.material, task.temperature) != (None, None):
+        content += [task.material, task.temperature]
+    return msgspec.json.encode(content, order="deterministic")

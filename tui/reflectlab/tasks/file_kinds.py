@@ -47,7 +47,7 @@ _MOST = 0.75
 
 def infer_kinds(entries: Sequence[Entry]) -> None:
     """A value that is plainly of one kind has it. One that could be two follows its column."""
-    shapes = [_shape(entry.expected) for entry in entries]
+    shapes = [shape_of(entry.expected) for entry in entries]
     shares = Counter(shapes)
     usual = {
         "letter": shares["letter"] + shares["choice"] == len(shapes) > 1,
@@ -75,7 +75,7 @@ def odd_ones_out(entries: Sequence[Entry]) -> list[Entry]:
 
 
 @lru_cache(maxsize=4096)
-def _shape(value: Value) -> str:
+def shape_of(value: Value) -> str:
     if not isinstance(value, str):
         return "number"
     if len(value.strip()) > _LONGEST_VALUE:

@@ -16,14 +16,15 @@ from reflectlab.core.text import count, one_line
 from reflectlab.tasks.columns import Columns
 from reflectlab.tasks.conventions import Conventions
 from reflectlab.tasks.csv_rows import csv_rows
-from reflectlab.tasks.entries import Entry, read_entry
+from reflectlab.tasks.entries import Entry, missing, read_entry
+from reflectlab.tasks.fields import Field
 from reflectlab.tasks.file_damage import Damage, is_total
 from reflectlab.tasks.file_ids import with_ids
 from reflectlab.tasks.file_kinds import infer_kinds, odd_ones_out
 from reflectlab.tasks.file_language import infer_language
 from reflectlab.tasks.json_rows import json_rows
 from reflectlab.tasks.rows import Row, RowError
-from reflectlab.tasks.task import Field, Task, make_task
+from reflectlab.tasks.task import Task, make_task
 
 LARGEST_FILE = 200_000_000
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
@@ -54,22 +55,35 @@ def read_file(
 
     Saved replies, read without `need_prompt`, may share an id.
     """
+    return _read(path, lang, kind, need_prompt=need_prompt, need_check=True)
+
+
+def read_replies(path: Path, *, lang: Lang | None = None) -> TaskFile:
+    """Prompts and the replies to them, for a judge. A row with no check gets NO_KEY."""
+    return _read(path, lang, None, need_prompt=True, need_check=False)
+
+
+def _read(
+    path: Path, lang: Lang | None, kind: str | None, *, need_prompt: bool, need_check: bool
+) -> TaskFile:
     rows, separator = _rows(path)
-    columns = Columns(rows)
-    entries = _each(rows, lambda row: read_entry(row, columns, need_prompt), path)
+    columns = Columns(rows, kind, need_check)
+    entries = _each(rows, lambda row: read_entry(row, columns, kind, need_prompt, need_check), path)
     notes = []
     if separator and len(entries) > 1 and is_total(entries[-1]):
         notes.append(f"The total on {entries.pop().row.place} is left out.")
     if need_prompt:
         _refuse_shared_ids(entries, path)
-    elif separator and "reply" in columns.taken:
+    if separator and "reply" in columns.taken and not (need_prompt and need_check):
         for entry in entries:
             entry.reply = entry.reply or ""
+    if not need_check:
+        _each(entries, lambda entry: _require_reply(entry, columns), path)
     source = _fill_languages(entries, columns, lang)
-    notes += _fill_kinds(entries, kind, path)
+    notes += _fill_kinds([it for it in entries if need_check or it.expected != ""], kind, path)
     # Spreadsheets write semicolons where the comma is the decimal mark, whatever the language.
     habits = _habits(entries, separator == ";" and not lang and "lang" not in columns.taken)
-    tasks = _each(entries, lambda entry: _task(entry, habits, need_prompt), path)
+    tasks = _each(entries, lambda entry: _task(entry, habits, need_prompt, need_check), path)
     notes += dict.fromkeys(note for habit in habits.values() for note in habit.notes)
     return TaskFile(with_ids(tasks), entries, columns.taken, columns.unused, source, notes)
 
@@ -116,6 +130,11 @@ def _refuse_shared_ids(entries: list[Entry], path: Path) -> None:
             raise RowError(path, entry.row.place, f"{used} {remedy}")
 
 
+def _require_reply(entry: Entry, columns: Columns) -> None:
+    if entry.reply is None:
+        raise UserError(missing("reply", "reply, response or answer", columns))
+
+
 def _fill_languages(entries: list[Entry], columns: Columns, lang: Lang | None) -> str:
     """Give each row a language, and say where it came from."""
     if not (unnamed := [entry for entry in entries if entry.lang is None]):
@@ -155,7 +174,9 @@ def _habits(entries: list[Entry], doubt_english: bool) -> dict[Lang, Conventions
     return {lang: Conventions(rows[lang], lang, doubt_english and lang == "en") for lang in rows}
 
 
-def _task(entry: Entry, habits: dict[Lang, Conventions], need_prompt: bool) -> Task:
+def _task(
+    entry: Entry, habits: dict[Lang, Conventions], need_prompt: bool, need_check: bool
+) -> Task:
     lang = entry.lang or "en"
     return make_task(
         id=entry.id,
@@ -163,8 +184,10 @@ def _task(entry: Entry, habits: dict[Lang, Conventions], need_prompt: bool) -> T
         lang=lang,
         group=entry.group,
         kind=entry.kind,
-        expected=habits[lang].settle(entry),
+        expected=habits[lang].settle(entry) if entry.facts is None else entry.facts,
         reply=entry.reply,
         finish_reason=entry.finish_reason,
         need_prompt=need_prompt,
+        need_check=need_check or bool(entry.kind),
+        **entry.details,
     )

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reflectlab.tasks.columns import has_key
-from reflectlab.tasks.rows import Row, RowError
+from reflectlab.tasks.columns import is_task
+from reflectlab.tasks.rows import JSON_DECODER, Pairs, Row, RowError
 
 _EXAMPLE = '{"prompt": "What is 17 times 3?", "expected": 51}'
 _GAP = re.compile(r"[\s\ufeff]*")
@@ -14,11 +14,6 @@ _GAP_INSIDE = re.compile(r"[\s,:]*")
 _DEEPEST_WRAPPING = 4
 
 
-class Pairs(list[tuple[str, object]]):
-    """A JSON object as written, so that a repeated key can be noticed."""
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=Pairs)
 Placed = tuple[int, object]
 """A value, and where in the text it starts."""
 
@@ -64,7 +59,7 @@ def _arrays_in(text: str, path: Path, placed: Placed, depth: int) -> Iterable[Pl
 
 
 def _is_task(value: object) -> bool:
-    return isinstance(value, Pairs) and has_key(key for key, _ in _flattened(value))
+    return isinstance(value, Pairs) and is_task([key for key, _ in _flattened(value)])
 
 
 def _values(text: str, path: Path, position: int, gap: re.Pattern[str]) -> Iterator[Placed]:
@@ -78,7 +73,7 @@ def _values(text: str, path: Path, position: int, gap: re.Pattern[str]) -> Itera
 
 def _decode(text: str, path: Path, start: int) -> tuple[object, int]:
     try:
-        return _DECODER.raw_decode(text, start)
+        return JSON_DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
         # An unclosed row is noticed only on the next line, so the blame goes to where it began.
         if text[start] == "[" or text.count("\n", start, error.pos) > 1:

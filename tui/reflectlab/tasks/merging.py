@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 from msgspec.structs import replace
 
-from reflectlab.tasks.task import LONGEST, Task, unused_id
+from reflectlab.tasks.fields import LONGEST
+from reflectlab.tasks.task import Task, unused_id
 
 if TYPE_CHECKING:
     from reflectlab.tasks.files import TaskFile
@@ -36,7 +37,7 @@ class Merge(Struct):
 
 def plan_merge(stored: Iterable[Task], file: "TaskFile", clash: Clash) -> Merge:
     by_id = {task.id: task for task in stored}
-    contents = {replace(task, id="") for task in by_id.values()}
+    contents = set(map(_content, by_id.values()))
     taken = {*by_id, *(task.id for task in file.tasks)}
     merge = Merge()
     for task, entry in zip(file.tasks, file.entries, strict=True):
@@ -45,7 +46,7 @@ def plan_merge(stored: Iterable[Task], file: "TaskFile", clash: Clash) -> Merge:
             merge.added.append(task)
         elif held not in (None, task) and clash == "replace":
             merge.replaced.append(task)
-        elif replace(task, id="") in contents:
+        elif _content(task) in contents:
             merge.known += 1
         elif held is None:
             merge.added.append(task)
@@ -57,3 +58,10 @@ def plan_merge(stored: Iterable[Task], file: "TaskFile", clash: Clash) -> Merge:
             taken.add(id)
             merge.added.append(replace(task, id=id))
     return merge
+
+
+def _content(task: Task) -> bytes:
+    """The same for tasks that differ only in their id, or in how they say “no files”."""
+    if task.is_agent:
+        task = replace(task, files=task.files or {}, memories=task.memories or ())
+    return json.encode(replace(task, id=""), order="deterministic")

@@ -1,10 +1,18 @@
 """A row of a task file, whatever its format."""
 
+import json
 from pathlib import Path
 
 from msgspec import Struct
 
 from reflectlab.core.errors import UserError
+
+
+class Pairs(list[tuple[str, object]]):
+    """A JSON object as written, so that a repeated key can be noticed."""
+
+
+JSON_DECODER = json.JSONDecoder(object_pairs_hook=Pairs)
 
 
 class Row(Struct, frozen=True, gc=False):

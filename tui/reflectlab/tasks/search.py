@@ -6,13 +6,16 @@ from functools import cached_property
 from reflectlab.checks.folding import folded
 from reflectlab.tasks.task import Task
 
+_SEARCHED = 10_000
+"""How many characters of each file."""
+
 
 class TaskIndex:
     def __init__(self, tasks: Iterable[Task]) -> None:
         self.tasks = list(tasks)
 
     def search(self, query: str) -> list[Task]:
-        """The tasks whose id, group and prompt hold every word, whatever its case and accents."""
+        """The tasks that hold every word, whatever its case and accents."""
         words = searchable(query).split()
         if not words:
             return list(self.tasks)
@@ -23,7 +26,14 @@ class TaskIndex:
 
     @cached_property
     def _entries(self) -> list[tuple[str, Task]]:
-        return [(searchable(f"{task.id} {task.group} {task.prompt}"), task) for task in self.tasks]
+        return [(searchable(_words(task)), task) for task in self.tasks]
+
+
+def _words(task: Task) -> str:
+    facts = (f"{fact.name} {fact.value}" for fact in (*task.check.facts, *task.check.decoys))
+    files = (f"{name} {text[:_SEARCHED]}" for name, text in (task.files or {}).items())
+    named = (task.id, task.group, task.prompt, task.check.path or "")
+    return " ".join([*named, *facts, *files, *(task.memories or ())])
 
 
 def searchable(text: str) -> str:

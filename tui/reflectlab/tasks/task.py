@@ -1,26 +1,22 @@
 """A question, and the check that decides whether a reply to it is right."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import count
-from typing import Literal, get_args
+from typing import get_args
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from reflectlab.checks.spec import EFFECT_KINDS, Check, Kind
-from reflectlab.core.errors import UserError
+from reflectlab.checks.spec import EFFECT_KINDS, NO_KEY, Check, Fact, Kind
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.text import one_line
+from reflectlab.core.work_files import work_file_name
+from reflectlab.tasks.belongings import Files, make_files, make_memories, refuse_unreachable
+from reflectlab.tasks.fields import Field, FieldError, blaming, fit
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Field = Literal["id", "prompt", "group", "lang", "kind", "expected", "reply", "finish_reason"]
-LONGEST: dict[Field, int] = {
-    "id": 200,
-    "prompt": 200_000,
-    "group": 200,
-    "expected": 1000,
-    "reply": 2_000_000,
-    "finish_reason": 200,
-}
+Expected = str | int | float | Sequence[Fact]
+_HOTTEST = 2
 
 
 class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -49,52 +45,108 @@ class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return given or self.check.kind in EFFECT_KINDS
 
 
-class FieldError(UserError):
-    """One field of a task is at fault."""
-
-    def __init__(self, field: Field, message: str) -> None:
-        super().__init__(message)
-        self.field = field
-
-
 def make_task(
     *,
     prompt: str,
     kind: str,
-    expected: str | int | float,
+    expected: Expected,
     lang: str = "en",
     group: str = "",
     id: str = "",
+    path: str | None = None,
+    max_words: int | None = None,
+    decoys: Sequence[Fact] = (),
     reply: str | None = None,
     finish_reason: str | None = None,
+    files: Files | None = None,
+    memories: Sequence[str] | None = None,
+    material: str | None = None,
+    temperature: float | None = None,
     need_prompt: bool = True,
+    need_check: bool = True,
 ) -> Task:
-    """A task from what someone typed or wrote in a file, or a FieldError saying what to mend."""
+    """A task from what someone typed or wrote in a file, or a FieldError saying what to mend.
+
+    Without `need_check`, a task that expects nothing gets NO_KEY.
+    """
     language = read_lang(lang)
     if need_prompt and not prompt.strip():
         raise FieldError("prompt", "The prompt is empty. Write the question to ask the model.")
-    return Task(
-        id=_fit("id", id.strip()),
-        prompt=_fit("prompt", prompt.strip()),
+    task = Task(
+        id=fit("id", id.strip()),
+        prompt=fit("prompt", prompt.strip()),
         lang=language,
-        group=_fit("group", group.strip()),
-        check=make_check(kind, expected, language),
-        reply=reply and _fit("reply", reply),
-        finish_reason=_fit("finish_reason", (finish_reason or "").strip().lower()) or None,
+        group=fit("group", group.strip()),
+        check=make_check(kind, expected, language, path=path, max_words=max_words, decoys=decoys)
+        if need_check or expected != ""
+        else NO_KEY,
+        reply=reply and fit("reply", reply),
+        finish_reason=fit("finish_reason", (finish_reason or "").strip().lower()) or None,
+        files=None if files is None else make_files(files),
+        memories=None if memories is None else make_memories(memories),
+        material=material and fit("material", material),
+        temperature=None if temperature is None else _temperature(temperature),
     )
+    if task.check.path and task.files:
+        refuse_unreachable(task.check.path, task.files)
+    return task
 
 
-def make_check(kind: str, expected: str | int | float, lang: Lang) -> Check:
+def validate(task: Task) -> Task:
+    """A task that may have been edited by hand, in its standard form. Raises FieldError."""
+    fields = asdict(task)
+    return make_task(**asdict(fields.pop("check")), **fields)
+
+
+def make_check(
+    kind: str,
+    expected: Expected,
+    lang: Lang,
+    *,
+    path: str | None = None,
+    max_words: int | None = None,
+    decoys: Sequence[Fact] = (),
+) -> Check:
     """The check, with its expected value in a form that cannot be misread later."""
-    # Imported here so that opening the app on a shipped suite does not load the checker.
+    known = _read_kind(kind)
+    if path and known != "file":
+        raise _misplaced("path", "file", known)
+    if known == "facts":
+        # The checker is imported late, so that the app opens on a shipped suite without it.
+        from reflectlab.tasks.fact_check import make_facts_check
+
+        return make_facts_check(expected, decoys, max_words, lang)
+    if max_words is not None or decoys:
+        raise _misplaced("decoys" if decoys else "max_words", "facts", known)
+    return Check(known, _stored(known, expected, lang), _path(path) if known == "file" else None)
+
+
+def _stored(kind: Kind, expected: Expected, lang: Lang) -> str | int | float:
     from reflectlab.checks.expected import understand
 
-    typed = Check(_read_kind(kind), expected)
-    _fit("expected", str(expected))
-    try:
-        return Check(typed.kind, understand(typed, lang).stored)
-    except UserError as error:
-        raise FieldError("expected", str(error)) from None
+    if not isinstance(expected, str | int | float):
+        raise FieldError("expected", f"A {kind} check expects one value. For a list, use facts.")
+    fit("expected", str(expected))
+    with blaming("expected"):
+        return understand(Check(kind, expected), lang).stored
+
+
+def _path(path: str | None) -> str:
+    if not (path and path.strip()):
+        raise FieldError("path", "A file check needs a path. Name the file, such as out.txt.")
+    with blaming("path"):
+        return work_file_name(path)
+
+
+def _misplaced(field: Field, owner: Kind, kind: Kind) -> FieldError:
+    cause = f"Only a {owner} check has “{field}”, and this is a {kind} check."
+    return FieldError(field, f"{cause} Remove it, or change the kind.")
+
+
+def _temperature(value: float) -> float:
+    if not 0 <= value <= _HOTTEST:
+        raise FieldError("temperature", f"The temperature must be from 0 to {_HOTTEST}. Change it.")
+    return float(value)
 
 
 def read_lang(tag: str) -> Lang:
@@ -120,16 +172,3 @@ def _read_kind(name: str) -> Kind:
             return kind
     known = ", ".join(KINDS)
     raise FieldError("kind", f"Unknown kind of check “{one_line(name, 40)}”. Use one of: {known}.")
-
-
-def _fit(field: Field, text: str) -> str:
-    if len(text) > LONGEST[field]:
-        limit = f"{len(text):,} characters, and the limit is {LONGEST[field]:,}"
-        raise FieldError(field, f"The field “{field}” has {limit}. Shorten it.")
-    try:
-        text.encode("utf-8")
-    except UnicodeEncodeError as error:
-        place = f"at position {error.start + 1}"
-        message = f"The field “{field}” has a broken character {place}. Retype or remove it."
-        raise FieldError(field, message) from None
-    return text

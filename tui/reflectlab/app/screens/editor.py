@@ -21,8 +21,9 @@ from reflectlab.app.widgets.task_trial import ReplyTrial
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.tasks.draft import Draft
+from reflectlab.tasks.fields import FieldError
 from reflectlab.tasks.store import ConflictError, TaskStore
-from reflectlab.tasks.task import FieldError, Task
+from reflectlab.tasks.task import Task
 
 if TYPE_CHECKING:
     from reflectlab.tasks.calendar_key import CalendarEntry
