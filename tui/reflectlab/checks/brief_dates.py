@@ -11,15 +11,16 @@ from reflectlab.checks.vocabulary import setting
 from reflectlab.core.languages import Lang
 
 _START = r"(?<![\w#])(?<!\d[.:/])"
+_DAY = r"(?:[0-2]?\d|3[01])"
 _END = r"(?!\d|[.:]\d)"
 # In "6 June 2100-2300" the four digits are a time.
 _FULL_YEAR = r"(?:19|2[01])\d\d(?!(?<=[05])(?:-| to )\d{4})"
 _IN_DIGITS = (
     rf"{_START}(?P<year>\d{{4}})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?){_END}t?",
     rf"{_START}(?P<a>\d\d?)([-/.])(?P<b>\d\d?)\2(?P<year>\d{{4}}|\d\d){_END}",
-    rf"{_START}(?P<a>[0-3]?\d)[/.](?P<b>[0-3]?\d)[.,]? (?P<year>{_FULL_YEAR}){_END}",
-    rf"{_START}(?:(?P<other>\d\d?)-)?(?P<a>[0-3]?\d)/(?P<b>[0-3]?\d){_END}",
-    rf"{_START}(?P<other>\d\d?)[-/](?P<a>[0-3]?\d)\.(?P<b>0\d|1[0-2]){_END}(?!-\d)",
+    rf"{_START}(?P<a>{_DAY})[/.](?P<b>{_DAY})[.,]? (?P<year>{_FULL_YEAR}){_END}",
+    rf"{_START}(?:(?P<other>\d\d?)-)?(?P<a>{_DAY})[º°]?/(?P<b>{_DAY}){_END}",
+    rf"{_START}(?P<other>\d\d?)[-/](?P<a>{_DAY})\.(?P<b>0\d|1[0-2]){_END}(?!-\d)",
     rf"{_START}(?<!\d-)(?=0|\d\d-0)(?P<a>\d\d)-(?P<b>\d\d){_END}(?![-\w])",
 )
 
@@ -27,7 +28,8 @@ _IN_DIGITS = (
 @cache
 def _forms(lang: Lang) -> tuple[re.Pattern[str], ...]:
     suffix = r"(?:st|nd|rd|th|\.?[º°ª]|o\b|-?e?go" + (r"|\.(?= ))?" if lang == "pl" else ")?")
-    day = rf"(?P<day>\d\d?(?!\d){suffix}|{spelt_day()})"
+    day = rf"(?P<day>{_DAY}(?!\d){suffix}|{spelt_day()})"
+    other = rf"(?P<other>{_DAY})"
     month = rf"{month_name(lang)}(?![a-z])"
     year = (
         r"(?:\.?(?:,? \(?(?:<date_link> )?|[-/.,])?"
@@ -37,8 +39,8 @@ def _forms(lang: Lang) -> tuple[re.Pattern[str], ...]:
     day_follows = rf"(?! \d\d?(?:st|nd|rd|th|, {_FULL_YEAR}))"
     named = [
         rf"{_START}(?P<year>{_FULL_YEAR})[-/]{month}[-/]{day}",
-        rf"{_START}(?:(?P<other>\d\d?)[-/])?{day}(?: <date_link> |[-/. ])?{month}{day_follows}{year}",
-        rf"\b{month}(?:\.? ?|[-/])(?:the )?{day}(?!\w|[.:]\d)(?:[-/](?P<other>\d\d?)\b{_END})?{year}",
+        rf"{_START}(?:{other}[-/])?{day}(?: <date_link> |[-/. ])?{month}{day_follows}{year}",
+        rf"\b{month}(?:\.? ?|[-/])(?:the )?{day}(?!\w|[.:]\d)(?:[-/]{other}\b{_END})?{year}",
     ]
     if lang == "pl":
         named.append(rf"{_START}(?P<day>\d\d?)[. ]{roman}{year}")

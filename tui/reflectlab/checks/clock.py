@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from reflectlab.checks.brief_dates import numeric_dates
+from reflectlab.checks.date_forms import day_number, spelt_day
 from reflectlab.checks.grammar import cue, pattern
 from reflectlab.checks.message import Meaning, Message, Stretch
 
@@ -22,14 +23,18 @@ _HALF = rf"(?:{_AM_PM}|{_DAY_PART})?"
 _LINK = r"(?:\.? ?(?:-+|[~→]|->) ?|\.? <time_link> (?:<names_an_hour>\.? )?)"
 _MARKED = (
     rf"(?<![\d+])(?<!\d:)(?<!utc-|gmt-){_HOUR}:{_MINUTE}(?::00)?(?!\d){_UNIT}?{_HALF}",
-    rf"{_START}{_HOUR} ?h(?::|| (?=\d\d(?: ?min|{_LINK}\d|[.,;]|$))){_MINUTE}(?!\d)"
-    rf"(?: ?min\b|m\b)?{_HALF}",
+    rf"{_START}{_HOUR} ?h(?::|| (?=\d\d(?: ?min|{_LINK}\d\d? ?h|[.,;](?!\d)|$)))"
+    rf"{_MINUTE}(?!\d)(?: ?min\b|m\b)?{_HALF}",
     rf"{_START}{_HOUR}\.{_MINUTE}(?={_UNIT}| ?[ap]\.? ?m\b){_UNIT}?{_HALF}",
-    rf"{_START}(?<![a-z]-)(?=0\d{{3}}\b|\d{{4}}{_UNIT}|\d{{3,4}} ?[ap]m\b){_HOUR}{_MINUTE}"
-    rf"(?![-/.]\d\d?[-/.]\d){_UNIT}?{_HALF}",
+    rf"{_START}(?=(?<![a-z]-)0\d{{3}}\b|(?:\d{{3}}[05]-)?\d{{4}}{_UNIT}|\d{{3,4}} ?[ap]m\b)"
+    rf"{_HOUR}{_MINUTE}(?!\d|[-/.]\d\d?[-/.]\d){_UNIT}?{_HALF}",
     rf"{_START}(?<!\d/){_HOUR}(?:hrs?\b| ?hs?\b| <hour_unit>\b|(?= ?[ap]\.?m\b|[ap]\b))"
     rf"(?: e {_MINUTE} ?min\w*)?{_HALF}",
-    r"\b(?:12 )?(?:(?P<noon><noon>)|<midnight>)\b",
+)
+_IN_WORDS = (
+    r"\b(?P<past><half_past> )?(?:(?:12 )?(?:(?P<noon><noon>)|<midnight>)|(?P<spelt>%s)"
+    r"(?=(?: <and_a_half>)?(?: [ap]\.?m| o'clock| <morning>| <afternoon>| <night>)\b))\b"
+    rf"(?P<and_half> <and_a_half>\b)?{_HALF}"
 )
 _DOTTED = (
     rf"{_START}(?P<hour>\d\d?)\.(?P<minute>\d\d?)(?![\w%]|\.\d| ?(?:zl|pln|eur|usd|€)){_DAY_PART}?"
@@ -52,19 +57,18 @@ class Clock:
 
 def _clock(match: re.Match[str]) -> Clock:
     fields = match.groupdict()
-    if "hour" not in fields:
-        return Clock(*match.span(), _HALF_DAY if fields["noon"] else 0, True, False)
-    hour = int(fields["hour"])
+    written = fields.get("hour") or fields["spelt"] or ("12" if fields["noon"] else "0")
+    hour = day_number(written)
+    minute = 30 if fields.get("past") or fields.get("and_half") else int(fields.get("minute") or 0)
     half = fields.get("half") or fields.get("letter")
     if fields["night"]:
         half = "p" if _FIRST_EVENING_HOUR <= hour < 12 else "a"
     elif fields["morning"] or fields["afternoon"]:
         half = "a" if fields["morning"] else "p"
-    twofold = 1 <= hour <= 12
-    if half and twofold:
+    if half and 1 <= hour <= 12:
         hour = hour % 12 + 12 * (half == "p")
-    minutes = (hour * 60 + int(fields["minute"] or 0)) % _DAY
-    return Clock(*match.span(), minutes, bool(half), fields["hour"].startswith("0"))
+    settled = bool(half) or not (fields.get("hour") or fields["spelt"])
+    return Clock(*match.span(), (hour * 60 + minute) % _DAY, settled, written.startswith("0"))
 
 
 def _follows(words: str, message: Message, index: int) -> bool:
@@ -79,7 +83,7 @@ def _is_a_duration(match: re.Match[str], message: Message) -> bool:
 def claim_marked_times(message: Message) -> list[Clock]:
     """The times that can be nothing else: 1:45, 01h45, 2am, 0145, noon."""
     clocks: list[Clock] = []
-    for form in _MARKED:
+    for form in (*_MARKED, _IN_WORDS % spelt_day()):
         matches = pattern(form).finditer(message.text)
         found = [_clock(match) for match in matches if not _is_a_duration(match, message)]
         message.claim((clock.start, clock.end) for clock in found)

@@ -61,6 +61,7 @@ def month_name(lang: Lang) -> str:
     return rf"(?!<not_a_month>\b)(?P<month>{one_of(sure)}|{unsure}{roman})"
 
 
+@cache
 def spelt_day() -> str:
     tens = one_of({word for word, number in _day_words().items() if number in (20, 30)})
     return rf"(?:{tens}(?:[ -]| e ))?{one_of(_day_words())}\b"

@@ -71,8 +71,8 @@ def _claim_texts(message: Message, texts: Iterable[str]) -> list[Stretch]:
 
 
 def _numbers(message: Message) -> list[Stretch]:
-    # A hyphen straight after a time or a code is no minus sign.
-    text = message.text.replace(f"{CLAIMED}-", f"{CLAIMED} ")
+    # A hyphen straight after a time or a code is no minus sign, and "32/120" is two counts.
+    text = message.text.replace(f"{CLAIMED}-", f"{CLAIMED} ").replace("/", ";")
     passage = Passage(View(text, text), Question("", message.task_lang))
     cardinals = [number for number in numbers_in_digits(passage) if not number.weak]
     return [

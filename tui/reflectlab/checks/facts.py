@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from reflectlab.checks.clock import claim_marked_times, claim_times
 from reflectlab.checks.expected import understand
+from reflectlab.checks.folding import fold
 from reflectlab.checks.message import Message
 from reflectlab.checks.spec import Check, Fact
 from reflectlab.checks.vocabulary import WORD
@@ -29,6 +30,7 @@ def settle_facts(check: Check, lang: Lang) -> Check:
     facts = tuple(_settled(fact, lang) for fact in check.facts)
     decoys = tuple(_settled(decoy, lang) for decoy in check.decoys)
     _refuse_repeated_names(facts + decoys)
+    _refuse_true_decoys(facts, decoys)
     return replace(check, expected=facts, decoys=decoys)
 
 
@@ -38,6 +40,13 @@ def _refuse_repeated_names(facts: tuple[Fact, ...]) -> None:
         if fact.name.casefold() in seen:
             raise UserError(f'Two facts or decoys are named "{fact.name}". Rename one.')
         seen.add(fact.name.casefold())
+
+
+def _refuse_true_decoys(facts: tuple[Fact, ...], decoys: tuple[Fact, ...]) -> None:
+    names = {(fact.kind, fold(str(fact.value))): fact.name for fact in facts}
+    for decoy in decoys:
+        if name := names.get((decoy.kind, fold(str(decoy.value)))):
+            raise UserError(f'The decoy "{decoy.name}" is the same as "{name}". Change one.')
 
 
 def _settled(fact: Fact, lang: Lang) -> Fact:
