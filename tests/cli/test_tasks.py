@@ -94,3 +94,18 @@ def test_export_is_exact_in_a_pipe_and_harmless_on_a_terminal(tasks, tmp_path, m
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     shown = tasks("export", "--format", format)[1]
     assert "ż" in shown and not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_agent_and_facts_tasks_are_added_listed_and_exported_for_the_course(tasks):
+    tasks(*add("Copie", "file", "b=c"), "--path", "out", "--file", "a=b=c", "--memory", "m")
+    tasks(*add("Oi", "contains", "x"), "--agent-task")
+    tasks(*add("SMS", "facts", "start: 1:45; sites: 7"), "--max-words", "9", "--decoys", "old: 3")
+    _, empty, facts = TaskStore().all()
+    assert (empty.files, facts.check.max_words, len(facts.check.decoys)) == ({}, 9, 1)
+    assert "Copie  (agent, 1 file, 1 memory)" in tasks("list")[1]
+    code, out, err = tasks("export", "--format", "tarefas")
+    assert out.splitlines()[1:3] == [
+        '    ("Copie", {"a": "b=c"}, ("arquivo", "out", "b=c"), ["m"]),',
+        '    ("Oi", {}, ("resposta", "x")),',
+    ]
+    assert (code, err) == (0, "Left out my-3: TAREFAS has no rule for a facts check.\n")

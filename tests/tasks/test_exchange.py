@@ -10,6 +10,7 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from reflectlab.checks.spec import EFFECT_KINDS, Fact
 from reflectlab.core.errors import UserError
 from reflectlab.core.spreadsheet import as_text, from_text
 from reflectlab.tasks.export import export_to, exported
@@ -27,6 +28,11 @@ CHECKS = st.one_of(
     st.tuples(st.just("number"), st.integers() | st.floats(-1e30, 1e30) | st.just(1.234)),
     st.tuples(st.just("date"), st.dates().map(str)),
     st.sampled_from([("weekday", "środa"), ("choice", "b")]),
+    st.tuples(st.sampled_from(EFFECT_KINDS), WORDS),
+    st.tuples(
+        st.just("facts"),
+        WORDS.map(lambda text: [Fact("a;", "text", text), Fact("b", "number", 1.234)]),
+    ),
 )
 
 
@@ -42,7 +48,14 @@ def task_lists(draw):
             "lang": draw(st.sampled_from(["en", "pl", "pt"])),
             "reply": draw(st.none() | TEXT),
             "finish_reason": draw(st.sampled_from([None, "length"])),
+            "files": draw(st.none() | st.dictionaries(st.sampled_from(["=a", "b/ż"]), TEXT)),
+            "memories": draw(st.none() | st.lists(TEXT, max_size=2)),
+            "material": draw(st.none() | TEXT),
+            "temperature": draw(st.sampled_from([None, 0, 0.7])),
+            "path": "-out.txt" if kind == "file" else None,
         }
+        if kind == "facts" and draw(st.booleans()):
+            fields |= {"max_words": 20, "decoys": [Fact("c", "time", "01:45")]}
         try:
             tasks.append(make_task(kind=kind, expected=expected, **fields))
         except UserError:

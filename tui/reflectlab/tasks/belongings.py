@@ -41,7 +41,7 @@ def make_memories(memories: Sequence[str]) -> tuple[str, ...]:
             limit = f"{len(memory):,} characters, and the limit is {LONGEST_MEMORY:,}"
             raise FieldError("memories", f"Memory {number} has {limit}. Shorten it.")
         encoded("memories", memory)
-    return tuple(memories)
+    return tuple(memory for memory in memories if memory.strip())
 
 
 def refuse_unreachable(path: str, names: Iterable[str]) -> None:

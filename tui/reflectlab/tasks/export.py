@@ -1,4 +1,4 @@
-"""Writing tasks as JSONL or CSV that import again unchanged."""
+"""Writing tasks as JSONL or CSV that import again unchanged, or as a TAREFAS list."""
 
 import csv
 import io
@@ -14,10 +14,14 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.files import replace_file
 from reflectlab.core.text import harmless
 from reflectlab.tasks.csv_cells import write_cell
+from reflectlab.tasks.script_list import NAME
+from reflectlab.tasks.script_statements import statements
 from reflectlab.tasks.store import TaskStore
+from reflectlab.tasks.tarefas import obstacle, tarefas_list
 from reflectlab.tasks.task import Task
 
-Format = Literal["jsonl", "csv"]
+Format = Literal["jsonl", "csv", "tarefas"]
+SUFFIXES: dict[Format, str] = {"jsonl": ".jsonl", "csv": ".csv", "tarefas": ".py"}
 
 _HEADER = "id,prompt,kind,expected,lang,group,reply,finish_reason"
 _DETAILS = ("path", "max_words", "decoys", "files", "memories", "material", "temperature")
@@ -27,11 +31,17 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7e]")
 
 
 def format_of(path: Path | None) -> Format:
-    return "csv" if path and path.suffix.lower() == ".csv" else "jsonl"
+    suffix = path.suffix.lower() if path else ""
+    return next((format for format, own in SUFFIXES.items() if own == suffix), "jsonl")
+
+
+def left_out(tasks: Sequence[Task], format: Format) -> dict[str, str]:
+    """Why, for the id of each task that the format cannot express."""
+    return {task.id: why for task in tasks if format == "tarefas" and (why := obstacle(task))}
 
 
 def exported(tasks: Sequence[Task], format: Format) -> str:
-    return _csv(tasks) if format == "csv" else _jsonl(tasks)
+    return {"jsonl": _jsonl, "csv": _csv, "tarefas": tarefas_list}[format](tasks)
 
 
 def export_to(path: Path, tasks: Sequence[Task], format: Format) -> None:
@@ -42,10 +52,24 @@ def export_to(path: Path, tasks: Sequence[Task], format: Format) -> None:
         if not target.parent.is_dir():
             raise UserError(f"There is no folder {path.parent}. Create it, or choose another.")
         if target.exists() and not target.is_file():
-            raise UserError(f"{path} is not a file. Give a file's name, such as tasks.{format}.")
+            example = f"tasks{SUFFIXES[format]}"
+            raise UserError(f"{path} is not a file. Give a file's name, such as {example}.")
+        if _holds_code(target):
+            raise UserError(
+                f"{path} holds code that the export would erase. Choose another name, and paste "
+                "the list from there."
+            )
         replace_file(target, exported(tasks, format).encode("utf-8"))
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def _holds_code(path: Path) -> bool:
+    """Exporting onto medir.py looks like a way to update its list."""
+    if path.suffix.lower() != ".py" or not path.exists():
+        return False
+    found = statements(path.read_text(encoding="utf-8-sig", errors="replace"), NAME)
+    return any(statement.tokens[0].text != NAME for statement in found)
 
 
 def _jsonl(tasks: Sequence[Task]) -> str:

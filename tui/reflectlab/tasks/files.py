@@ -1,36 +1,27 @@
-"""The one reader of task files: JSONL, JSON and CSV."""
+"""The one reader of task files: JSONL, JSON, CSV and the course's TAREFAS list."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from msgspec import Struct
 
 from reflectlab.core.errors import UserError
-from reflectlab.core.files import read_text
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.text import count, one_line
 from reflectlab.tasks.columns import Columns
 from reflectlab.tasks.conventions import Conventions
-from reflectlab.tasks.csv_rows import csv_rows
 from reflectlab.tasks.entries import Entry, missing, read_entry
 from reflectlab.tasks.fields import Field
 from reflectlab.tasks.file_damage import Damage, is_total
+from reflectlab.tasks.file_formats import file_text, is_script, rows_in
 from reflectlab.tasks.file_ids import with_ids
 from reflectlab.tasks.file_kinds import infer_kinds, odd_ones_out
 from reflectlab.tasks.file_language import infer_language
-from reflectlab.tasks.json_rows import json_rows
 from reflectlab.tasks.rows import Row, RowError
+from reflectlab.tasks.tarefas import tarefas_rows
 from reflectlab.tasks.task import Task, make_task
-
-LARGEST_FILE = 200_000_000
-JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_CODE_FENCE = re.compile(r"\A```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 
 Item = TypeVar("Item", Row, Entry)
 Result = TypeVar("Result")
@@ -43,6 +34,7 @@ class TaskFile(Struct, frozen=True):
     entries: list[Entry]
     """Each task's row, with its id and expected value as written."""
     columns: dict[Field, str]
+    """Empty for a TAREFAS list."""
     unused: list[str]
     language_source: str
     notes: list[str]
@@ -66,7 +58,10 @@ def read_replies(path: Path, *, lang: Lang | None = None) -> TaskFile:
 def _read(
     path: Path, lang: Lang | None, kind: str | None, *, need_prompt: bool, need_check: bool
 ) -> TaskFile:
-    rows, separator = _rows(path)
+    text = file_text(path)
+    if is_script(text, path):
+        return _read_script(text, path, lang, need_check)
+    rows, separator = rows_in(text, path)
     columns = Columns(rows, kind, need_check)
     entries = _each(rows, lambda row: read_entry(row, columns, kind, need_prompt, need_check), path)
     notes = []
@@ -88,21 +83,19 @@ def _read(
     return TaskFile(with_ids(tasks), entries, columns.taken, columns.unused, source, notes)
 
 
-def _rows(path: Path) -> tuple[list[Row], str]:
-    """The rows, and the separator if they come from a table."""
-    suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
-        raise UserError(f"{path} is a workbook. Save its sheet as “CSV UTF-8”, and use that file.")
-    with suppress(OSError):
-        if path.stat().st_size > LARGEST_FILE:
-            raise UserError(f"{path} is over {LARGEST_FILE // 10**6} MB. Split it into parts.")
-    text = _CODE_FENCE.sub(r"\1", read_text(path))
-    opening = text.lstrip()[:1]
-    if not opening:
-        return [], ""
-    if suffix in JSON_SUFFIXES or (suffix not in TABLE_SUFFIXES and opening in "{["):
-        return json_rows(text, path), ""
-    return csv_rows(text, path)
+def _read_script(text: str, path: Path, lang: Lang | None, need_check: bool) -> TaskFile:
+    if not need_check:
+        raise UserError(f"{path} is a TAREFAS list, which has no replies. Give a file with them.")
+    rows, notes = tarefas_rows(text, path)
+    columns = Columns(rows, None, need_check)
+    entries = _each(rows, lambda row: read_entry(row, columns, None, True, need_check), path)
+    for entry in entries:
+        entry.lang = lang or "pt"
+    habits = _habits(entries, doubt_english=False)
+    tasks = _each(entries, lambda entry: _task(entry, habits, True, need_check), path)
+    return TaskFile(
+        with_ids(tasks), entries, {}, [], "as chosen" if lang else "the course's", notes
+    )
 
 
 def _each(items: Sequence[Item], read: Callable[[Item], Result], path: Path) -> list[Result]:

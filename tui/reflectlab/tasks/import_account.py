@@ -22,16 +22,21 @@ def require_tasks(file: TaskFile, path: Path) -> TaskFile:
 
 def how_read(file: TaskFile) -> dict[str, str]:
     taken = [
-        field if header.lower() == field else f"{field} ← {one_line(header, 40)}"
+        field
+        if header.lower().removeprefix("check.") == field
+        else f"{field} ← {one_line(header, 40)}"
         for field, header in file.columns.items()
     ]
     kinds = Counter(task.check.kind for task in file.tasks).most_common()
     languages = dict.fromkeys(LANGUAGES[task.lang] for task in file.tasks)
     replies = sum(task.reply is not None for task in file.tasks)
+    for_agent = sum(task.is_agent for task in file.tasks)
     account = {
+        "Format": "" if taken else "a TAREFAS list, read without running the file",
         "Columns": ", ".join(taken),
         "Not used": one_line(", ".join(file.unused)),
         "Checks": ", ".join(f"{times:,} {kind}" for kind, times in kinds),
+        "Agent": f"does {count(for_agent, 'task')}, with tools" if for_agent else "",
         "Language": f"{', '.join(languages)} ({file.language_source})",
         "Replies": f"{replies:,} given, in place of the model's first answer" if replies else "",
     }

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from reflectlab.tasks.files import JSON_SUFFIXES, TABLE_SUFFIXES
+from reflectlab.tasks.file_formats import JSON_SUFFIXES, TABLE_SUFFIXES
 
-_SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, ".txt")
+_SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, ".txt", ".py")
 
 
 def typed_path(text: str) -> Path:

@@ -18,6 +18,7 @@ from reflectlab.app.widgets.inputs import FIELD_KEYS, hint, problem
 from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.task_form import TaskForm
 from reflectlab.app.widgets.task_trial import ReplyTrial
+from reflectlab.checks.spec import EFFECT_KINDS
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.tasks.draft import Draft
@@ -39,6 +40,12 @@ class EditorScreen(Screen[Task | None]):
         Binding("ctrl+r", "save(True)", "Save and run", tooltip="Save, and run it on the bench"),
         Binding("ctrl+g", "calendar", "Calendar key", tooltip="Work out a key from dates"),
         Binding(
+            "ctrl+o",
+            "agent",
+            "Agent",
+            tooltip="Make it an agent task, with files and memories, or a plain one",
+        ),
+        Binding(
             "escape", "leave", "Close", tooltip="Close the editor, asking if there are changes"
         ),
         *FIELD_KEYS,
@@ -51,6 +58,8 @@ class EditorScreen(Screen[Task | None]):
         self._to_bench = to_bench
         self._heading = _heading(task, copy)
         self._stored = None if copy else task
+        # A copy is a new question, so the saved reply to the old one does not go with it.
+        self._original = replace(task, reply=None, finish_reason=None) if task and copy else task
         self._clean = Draft.of(task) if task else Draft()
         self._saving = asyncio.Lock()
         self._calendar_entry: CalendarEntry | None = None
@@ -90,12 +99,11 @@ class EditorScreen(Screen[Task | None]):
         self.focus_next()
 
     def _show_state(self) -> None:
-        draft = self.form.draft
-        needs = {"a prompt": draft.prompt, "an expected value": str(draft.expected)}
-        missing = " and ".join(name for name, text in needs.items() if not text.strip())
+        missing = " and ".join(self.form.draft.missing[:2])
         self._state.update(
             Content.assemble(
                 hint(f"needs {missing}" if missing else ""),
+                ("  agent task" if self.form.is_agent else "", "$text-primary"),
                 ("  ● not saved" if self.has_changes else "", "$text-warning"),
             )
         )
@@ -113,7 +121,7 @@ class EditorScreen(Screen[Task | None]):
             draft = self.form.draft
             self._state.update(hint("saving…"))
             try:
-                saved = await self._save(await asyncio.to_thread(draft.to_task))
+                saved = await self._save(await asyncio.to_thread(draft.to_task, self._original))
             except UserError as error:
                 self._show_failure(error)
             else:
@@ -123,9 +131,8 @@ class EditorScreen(Screen[Task | None]):
     async def _save(self, task: Task) -> Task:
         store, stored = TaskStore(), self._stored
         if stored:
-            edited = replace(task, reply=stored.reply, finish_reason=stored.finish_reason)
             try:
-                return await asyncio.to_thread(store.update, stored, edited)
+                return await asyncio.to_thread(store.update, stored, task)
             except ConflictError as conflict:
                 question = f"{conflict} Save your version as a new task?"
                 ask = ConfirmScreen("Two versions", question, yes="Save as new", no="Keep editing")
@@ -148,7 +155,13 @@ class EditorScreen(Screen[Task | None]):
         self._failure.update(problem(f"Not saved. {error}"))
         self._failure.display = True
         if isinstance(error, FieldError):
-            self.form.query(f"#{error.field}").focus()
+            self.form.focus_field(error.field)
+
+    def action_agent(self) -> None:
+        if (kind := self.form.kind.chosen) in EFFECT_KINDS:
+            self.notify(f"The {kind} check needs an agent. Choose another kind first.")
+        else:
+            self.form.switch_agent()
 
     @work
     async def action_calendar(self) -> None:

@@ -15,12 +15,17 @@ from reflectlab.app.badges import DOUBTFUL
 from reflectlab.app.screens.import_path import PathInput
 from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, hint, problem
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import count, harmless
-from reflectlab.tasks.export import Format, export_to
+from reflectlab.core.text import count, harmless, one_line
+from reflectlab.tasks.export import SUFFIXES, Format, export_to, left_out
 from reflectlab.tasks.task import Task
 from reflectlab.tasks.typed_paths import is_file, typed_path
 
-_FORMATS: dict[Format, str] = {"csv": "CSV, for a spreadsheet", "jsonl": "JSONL, a task a line"}
+_FORMATS: dict[Format, str] = {
+    "csv": "CSV, for a spreadsheet",
+    "jsonl": "JSONL, a task a line",
+    "tarefas": "TAREFAS, for medir.py",
+}
+_MOST_NAMED = 6
 
 
 class ExportScreen(ModalScreen[None]):
@@ -38,6 +43,7 @@ class ExportScreen(ModalScreen[None]):
         self._path = PathInput("my-tasks.csv", placeholder="Where to save them")
         self._format = Choice([(name, key) for key, name in _FORMATS.items()], "csv", id="format")
         self._status = Static(id="status")
+        self._left_out = Static(id="left-out")
         self._may_replace: Path | None = None
 
     def compose(self) -> ComposeResult:
@@ -46,6 +52,7 @@ class ExportScreen(ModalScreen[None]):
             yield HorizontalGroup(Label("File"), self._path)
             yield HorizontalGroup(Label("Format"), self._format)
             yield self._status
+            yield self._left_out
             with HorizontalGroup(id="buttons"):
                 yield Button("Export (⏎)", action="screen.export", compact=True, id="export")
                 yield Button("Close (esc)", action="screen.close", compact=True, id="close")
@@ -59,14 +66,21 @@ class ExportScreen(ModalScreen[None]):
         self._may_replace = None
         self._status.update(hint(f"Saves to {self._target}"))
         for format in _FORMATS:
-            if self._target.suffix.lower() == f".{format}":
+            if self._target.suffix.lower() == SUFFIXES[format]:
                 self._format.value = format
 
     @on(Select.Changed)
     def _reformatted(self) -> None:
         stem, dot, suffix = self._path.value.rpartition(".")
-        if dot and suffix.lower() in _FORMATS.keys() - {self._format.chosen}:
-            self._path.fill(f"{stem}.{self._format.chosen}")
+        wanted = SUFFIXES[self._format.chosen]
+        if f"{dot}{suffix.lower()}" in set(SUFFIXES.values()) - {wanted}:
+            self._path.fill(stem + wanted)
+        omitted = left_out(self._tasks, self._format.chosen)
+        lines = [f"! Leaves out {one_line(id, 20)}: {why}." for id, why in omitted.items()]
+        if (more := len(lines) - _MOST_NAMED) > 0:
+            lines[_MOST_NAMED:] = [f"  And {more:,} more; `reflectlab tasks export` names all."]
+        self._left_out.update(Content.styled("\n".join(lines), DOUBTFUL))
+        self._left_out.display = bool(lines)
 
     @on(Input.Submitted)
     def _submitted(self) -> None:
@@ -85,7 +99,8 @@ class ExportScreen(ModalScreen[None]):
         except UserError as error:
             self._status.update(problem(str(error)))
             return
-        self.notify(harmless(f"Exported {count(len(self._tasks), 'task')} to {path}"), markup=False)
+        written = len(self._tasks) - len(left_out(self._tasks, self._format.chosen))
+        self.notify(harmless(f"Exported {count(written, 'task')} to {path}"), markup=False)
         self.action_close()
 
     def action_close(self) -> None:

@@ -27,7 +27,7 @@ from reflectlab.tasks.typed_paths import completions, is_file, typed_path
 Imported = tuple[str, Task | None]
 """What was done, in words, and the first task that it changed."""
 
-_ADVICE = "JSONL, JSON or CSV, with a column of questions and one of answers."
+_ADVICE = "JSONL, JSON or CSV with questions and answers, or a medir.py with TAREFAS."
 _CLASHES: list[tuple[str, Clash]] = [
     ("keep both", "both"),
     ("keep mine", "skip"),

@@ -32,9 +32,9 @@ class TasksScreen(Screen[None]):
         Binding("u,ctrl+z", "undo", "Undo", tooltip="Bring back the task deleted last"),
         Binding("r", "run", "Run", tooltip="Run the chosen task on the bench"),
         Binding("enter", "open", "Open", show=False, tooltip="Put the chosen task on the bench"),
-        Binding("slash", "search", "Search", tooltip="Find tasks by id, group or prompt"),
-        Binding("i", "import", "Import", tooltip="Add tasks from a JSONL, JSON or CSV file"),
-        Binding("x", "export", "Export", tooltip="Save your tasks as a JSONL or CSV file"),
+        Binding("slash", "search", "Search", tooltip="Find tasks by the words in them"),
+        Binding("i", "import", "Import", tooltip="Add tasks from JSONL, JSON, CSV or medir.py"),
+        Binding("x", "export", "Export", tooltip="Save your tasks as JSONL, CSV or TAREFAS"),
         Binding("escape", "show_all", "Show all", show=False, tooltip="Clear the search"),
         Binding("b", "recover", "Recover", tooltip="Replace a damaged store with its backup"),
     ]

@@ -23,7 +23,9 @@ class TaskBrowser(Container):
     def __init__(self) -> None:
         super().__init__()
         self._index = TaskIndex([])
-        self.search = LineInput(placeholder="/ Search by id, group or prompt", id="search")
+        self.search = LineInput(
+            placeholder="/ Search ids, groups, prompts, files and facts", id="search"
+        )
         self.rows = RowList(task_row, empty="No task has all those words. Esc shows them all.")
         self._preview = TaskPreview()
         self._panel = Vertical(self.search, self.rows, id="list")

@@ -5,27 +5,18 @@ import asyncio
 from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, Vertical, VerticalGroup
-from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, Label, Select, Static, TextArea
 
-from reflectlab.app.widgets.inputs import Choice, LineInput, TextBox, good, hint, problem
-from reflectlab.checks.spec import Check, Kind
-from reflectlab.core.errors import UserError
+from reflectlab.app.widgets.inputs import Choice, LineInput
+from reflectlab.app.widgets.task_details import AgentFields, FactFields, FileList, as_typed
+from reflectlab.app.widgets.task_guide import GUIDE, explanation
+from reflectlab.app.widgets.task_prompt import PromptBox
+from reflectlab.checks.spec import EFFECT_KINDS, Check
 from reflectlab.core.languages import LANGUAGES
-from reflectlab.tasks.draft import Draft
+from reflectlab.tasks.draft import Draft, WorkFile
+from reflectlab.tasks.fields import Field
 from reflectlab.tasks.task import KINDS
-
-# For each kind: an example of an expected value, and when a reply passes.
-_GUIDE: dict[Kind, tuple[str, str]] = {
-    "number": ("51", "the answer is this number"),
-    "date": ("24 February 2027", "the answer is this date"),
-    "weekday": ("Thursday", "the answer is this day of the week"),
-    "choice": ("B", "the answer is this option's letter"),
-    "text": ("Paris", "the answer is this text"),
-    "contains": ("plum", "the reply holds this as a whole word or number"),
-    "regex": ("INC-[0-9]{5}", "the reply matches this pattern"),
-}
 
 
 class TaskForm(Vertical):
@@ -35,45 +26,82 @@ class TaskForm(Vertical):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._opened = draft
-        self.prompt = TextBox(
-            draft.prompt,
-            title="Prompt",
-            placeholder="The question for the model. For one about dates, press ctrl+g.",
-            id="prompt",
-        )
+        self._wants_agent = _is_agent(draft)
+        self.prompt = PromptBox(draft.prompt)
         self.kind = Choice([(kind, kind) for kind in KINDS], draft.kind, id="kind")
-        self.expected = LineInput(_as_typed(draft), id="expected")
+        self.path = LineInput(draft.path, placeholder="such as out.txt", id="path")
+        self.expected = LineInput(as_typed(draft.expected, draft.lang), id="expected")
+        self.max_words = LineInput(draft.max_words, placeholder="no limit", id="max_words")
         self.lang = Choice(
             [(name, lang) for lang, name in LANGUAGES.items()], draft.lang, id="lang"
         )
-        self.group = LineInput(
-            draft.group, placeholder="optional; reports total by group", id="group"
-        )
+        self.group = LineInput(draft.group, id="group")
+        self.agent, self.listed = AgentFields(draft), FactFields(draft)
         self._understood = Static(id="understood")
 
     def compose(self) -> ComposeResult:
         yield self.prompt
         with VerticalGroup(id="check") as panel:
             panel.border_title = "Check"
-            yield HorizontalGroup(Label("Kind"), self.kind, Label("Expected"), self.expected)
+            with HorizontalGroup():
+                yield from (Label("Kind"), self.kind)
+                yield HorizontalGroup(Label("Expected"), self.expected, id="one-value")
+                yield HorizontalGroup(Label("Max words"), self.max_words, id="word-limit")
+                yield HorizontalGroup(Label("in file"), self.path, id="in-file")
             yield HorizontalGroup(Label("Language"), self.lang, Label("Group"), self.group)
             yield self._understood
+        yield self.listed
+        yield self.agent
 
     @property
     def draft(self) -> Draft:
-        kind, expected = self.kind.chosen, self.expected.typed
+        kind, expected, opened = self.kind.chosen, self.expected.typed, self._opened
         # A saved 1.234 must not be read afresh, as a thousand and more, in another language.
-        untouched = (kind, expected) == (self._opened.kind, _as_typed(self._opened))
+        untouched = (kind, expected) == (opened.kind, as_typed(opened.expected, opened.lang))
+        files, memories = self._belongings()
         return Draft(
             prompt=self.prompt.typed,
             kind=kind,
-            expected=self._opened.expected if untouched else expected,
+            expected=opened.expected if untouched else expected,
             lang=self.lang.chosen,
             group=self.group.typed,
+            path=self.path.typed,
+            facts=self.listed.facts.items,
+            decoys=self.listed.decoys.items,
+            max_words=self.max_words.typed,
+            files=files,
+            memories=memories,
         )
 
+    @property
+    def is_agent(self) -> bool:
+        return self._wants_agent or self.kind.chosen in EFFECT_KINDS
+
+    def _belongings(self) -> tuple[tuple[WorkFile, ...] | None, tuple[str, ...] | None]:
+        """Empty and absent stay as they were opened, but an agent task must show that it is one."""
+        if not self.is_agent:
+            return None, None
+        files = tuple(self.agent.files.files) or (None if self._opened.files is None else ())
+        memories = self.agent.memories.items or (None if self._opened.memories is None else ())
+        unmarked = files is None and memories is None and self.kind.chosen not in EFFECT_KINDS
+        return () if unmarked else files, memories
+
+    def switch_agent(self) -> None:
+        """The files and memories stay in the form, so that switching back brings them back."""
+        self._wants_agent = not self._wants_agent
+        self._check_changed()
+        if self._wants_agent:
+            self.screen.set_focus(self.agent.files)
+        elif self.agent.has_focus_within:
+            self.screen.set_focus(self.prompt)
+
+    def focus_field(self, field: Field) -> None:
+        is_list = field == "expected" and self.kind.chosen == "facts"
+        self.query("#facts" if is_list else f"#{field}").focus()
+
     def set_check(self, check: Check) -> None:
-        self.kind.value, self.expected.value = check.kind, str(check.expected)
+        self.kind.value, self.expected.value = check.kind, str(check.value)
+        self.path.value = check.path or ""
 
     def set_prompt(self, prompt: str, group: str) -> None:
         """Replace the prompt in a way that ctrl+z undoes, and fill in the group if it is empty."""
@@ -84,36 +112,48 @@ class TaskForm(Vertical):
         self.prompt.move_cursor(self.prompt.document.end)
         self._check_changed()
 
-    @on(TextArea.Changed)
+    @on(PromptBox.TaskPasted)
+    def _take_pasted(self, event: PromptBox.TaskPasted) -> None:
+        self._opened, self._wants_agent = Draft.of(event.task), True
+        self.set_check(event.task.check)
+        self.lang.value = event.task.lang
+        self.agent.files.fill(self._opened.files or ())
+        self.agent.memories.fill(event.task.memories or ())
+        self._check_changed()
+
+    @on(FileList.Changed)
+    @on(TextArea.Changed, "#memories")
+    def _belongings_changed(self) -> None:
+        # They were perhaps written for a `file` check, and must outlive a change of kind.
+        self._wants_agent = True
+        self._changed()
+
+    @on(TextArea.Changed, "#prompt")
     @on(Input.Changed, "#group")
     def _changed(self) -> None:
         self.post_message(self.Changed())
 
     @on(Select.Changed)
-    @on(Input.Changed, "#expected")
+    @on(Input.Changed, "#expected, #path, #max_words")
+    @on(TextArea.Changed, "#facts, #decoys")
     def _check_changed(self) -> None:
-        self.expected.placeholder = f"such as {_GUIDE[self.kind.chosen][0]}"
+        kind = self.kind.chosen
+        self.expected.placeholder = f"such as {GUIDE[kind][0]}"
+        self.group.placeholder = (
+            "optional; training or unseen"
+            if kind == "facts"
+            else "optional; reports total by group"
+        )
+        self.set_class(kind == "file", "-file")
+        self.set_class(kind == "facts", "-facts")
+        self.set_class(self.is_agent, "-agent")
         self._explain(self.draft)
         self._changed()
 
     @work(exclusive=True)
     async def _explain(self, draft: Draft) -> None:
-        self._understood.update(await asyncio.to_thread(_explanation, draft))
+        self._understood.update(await asyncio.to_thread(explanation, draft))
 
 
-def _as_typed(draft: Draft) -> str:
-    text = str(draft.expected)
-    with_comma = isinstance(draft.expected, float) and draft.lang != "en"
-    return text.replace(".", ",") if with_comma else text
-
-
-def _explanation(draft: Draft) -> Content:
-    if draft.expected == "":
-        return hint(f"A reply is right when {_GUIDE[draft.kind][1]}.")
-    # The checker's word lists load here, off the screen's thread.
-    from reflectlab.checks.expected import understand
-
-    try:
-        return good(f"Understood as {understand(draft.to_check(), draft.lang).description}")
-    except UserError as error:
-        return problem(str(error))
+def _is_agent(draft: Draft) -> bool:
+    return draft.files is not None or draft.memories is not None or draft.kind in EFFECT_KINDS

@@ -8,15 +8,18 @@ from textual.widgets import Static
 from reflectlab.app.widgets.inputs import hint
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.text import count, harmless, one_line
+from reflectlab.tasks.summary import agent_in_brief, expected_in_brief
 from reflectlab.tasks.task import Task
 
 _LONGEST_SHOWN = 4000
+_MOST_LISTED = 20
 
 
 def task_row(task: Task) -> Content:
     return Content.assemble(
         (f"{one_line(task.id, 14):<14} ", "$text-primary"),
         hint(f"{task.lang}  {task.check.kind:<8}  "),
+        ("agent " if task.is_agent else "", "italic $text-primary"),
         one_line(task.prompt),
     )
 
@@ -36,12 +39,35 @@ class TaskPreview(VerticalScroll):
 
 
 def _in_full(task: Task) -> Content:
-    about = [f"{task.check.kind} check", LANGUAGES[task.lang], one_line(task.group)]
+    check = task.check
+    about = [
+        f"{check.kind} check",
+        "" if check.max_words is None else f"at most {count(check.max_words, 'word')}",
+        agent_in_brief(task),
+        LANGUAGES[task.lang],
+        one_line(task.group),
+        "" if task.temperature is None else f"temperature {task.temperature:g}",
+    ]
     hidden = len(task.prompt) - _LONGEST_SHOWN
     return Content.assemble(
         hint("Expected  "),
-        (one_line(str(task.check.value)), "bold"),
+        (expected_in_brief(task, 200), "bold"),
         hint(f"\n{' · '.join(filter(None, about))}\n\n"),
         harmless(task.prompt[:_LONGEST_SHOWN]),
         hint(f"\n… and {count(hidden, 'more character')}; e opens it all." if hidden > 0 else ""),
+        _section("Facts", [(fact.name, str(fact.value)) for fact in check.facts]),
+        _section("Decoys", [(fact.name, str(fact.value)) for fact in check.decoys]),
+        _section("Files", list((task.files or {}).items())),
+        _section("Memories", [("•", memory) for memory in task.memories or ()]),
     )
+
+
+def _section(title: str, items: list[tuple[str, str]]) -> Content:
+    if not items:
+        return Content()
+    lines = [hint(f"\n\n{title}")]
+    for name, text in items[:_MOST_LISTED]:
+        lines.append(Content.assemble((one_line(name), "$text-primary"), " ", one_line(text)))
+    if items[_MOST_LISTED:]:
+        lines.append(hint(f"… and {len(items) - _MOST_LISTED:,} more"))
+    return Content("\n").join(lines)

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from msgspec.structs import replace
 from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
@@ -11,13 +12,22 @@ from textual.widgets import Static, TextArea
 from reflectlab.app.badges import outcome_badge
 from reflectlab.app.widgets.inputs import TextBox, hint
 from reflectlab.core.errors import UserError
-from reflectlab.core.outcomes import Grade
+from reflectlab.core.outcomes import Grade, Outcome
+from reflectlab.core.steps import Effects
 from reflectlab.core.text import harmless, one_line
 from reflectlab.core.thinking import split_thinking
 from reflectlab.tasks.draft import Draft
 
 _NO_SAMPLE = hint("What the checker reads in the sample, and whether it passes, will appear here.")
 _NO_CHECK = hint("Give an expected value that is understood, and the sample will be checked.")
+_NOT_BY_REPLY = {
+    "file": "No reply can decide this: the check reads the file. ctrl+r runs the agent.",
+    "memory": "No reply can decide this: the check reads the memory. ctrl+r runs the agent.",
+}
+_ALSO_IN_A_RUN = {
+    "absent": "It is not in the reply. A run also searches every tool result.",
+    "recalled": "The reply holds it. In a run, it must also take one round.",
+}
 _PAUSE_IN_TYPING = 0.08
 
 
@@ -48,6 +58,9 @@ class ReplyTrial(Horizontal):
 
     @work(exclusive=True)
     async def _try(self, draft: Draft, reply: str) -> None:
+        if draft.kind in _NOT_BY_REPLY:
+            self._finding.update(hint(_NOT_BY_REPLY[draft.kind]))
+            return
         if not reply.strip():
             self._finding.update(_NO_SAMPLE)
             return
@@ -61,13 +74,19 @@ class ReplyTrial(Horizontal):
 
 
 def _finding(draft: Draft, reply: str) -> Content:
+    from reflectlab.checks.effects import Trace, grade_effects
     from reflectlab.checks.grading import grade_reply
 
     try:
         check = draft.to_check()
     except UserError:
         return _NO_CHECK
-    text, _ = split_thinking(reply)
+    text, thinking = split_thinking(reply)
+    if check.kind in _ALSO_IN_A_RUN:
+        grade = grade_effects(check, Trace(text, Effects({}, ()), said=[thinking]))
+        if grade.outcome is Outcome.RIGHT:
+            grade = replace(grade, detail=_ALSO_IN_A_RUN[check.kind])
+        return _describe(grade)
     return _describe(grade_reply(check, text, prompt=draft.prompt, lang=draft.lang))
 
 

@@ -1,0 +1,113 @@
+"""Cutting Python source into statements, whatever a web page did to its spaces and quotes.
+
+Python's own parser wants the whole file to be valid, and a copied script seldom is.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from reflectlab.core.errors import UserError
+
+_TOKEN = re.compile(
+    r"""(?P<gap>(?:[^\S\n]|[\u200b\ufeff]|\\\n|\#[^\n]*)*+)(?:
+      (?P<end>\n|;|\Z)
+    | (?P<text>[rRfFbBuU]{0,2}(?:
+          \"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\" | '''(?:[^'\\]++|\\.|'(?!''))*+'''
+        | "(?:[^"\\\n]++|\\.)*+" | '(?:[^'\\\n]++|\\.)*+'))
+    | (?P<curly>[fF]?(?:[“„”][^“„\n]*?[”“]|[‘’][^‘\n]*?’)(?=\s*[,:+)\]}]|[^\S\n]*(?:\n|\Z)))
+    | (?P<word>\w+(?:\.\d+)?)
+    | (?P<mark>[-+*=]=|.))""",
+    re.VERBOSE | re.DOTALL,
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_QUOTES = frozenset("\"'“”„‘’")
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    line: int
+    depth: int
+    """How many brackets are around it. A bracket is not inside itself."""
+
+
+class LineError(UserError):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+class Statement(Struct):
+    tokens: list[Token]
+    indented: bool = False
+    fault: LineError | None = None
+    """Why it is not Python, which matters only if it is needed."""
+
+    def sound(self) -> list[Token]:
+        if self.fault:
+            raise self.fault
+        return self.tokens
+
+
+def statements(source: str, landmark: str) -> Iterator[Statement]:
+    """A line that starts by setting `landmark` begins a statement, even after an open bracket."""
+    sets_landmark = re.compile(rf"{landmark}\s*(?:\+?=|:|\.(?:append|extend|insert))")
+    statement, line, fresh_line = Statement([]), 1, True
+    opened: list[Token] = []
+    for match in _TOKEN.finditer(source):
+        kind = match.lastgroup or ""
+        text, start = match[kind], match.start(kind)
+        line += match["gap"].count("\n")
+        anew = fresh_line and text == landmark and sets_landmark.match(source, start)
+        if statement.tokens and (anew or not text or (kind == "end" and not opened)):
+            yield _closed(statement, opened)
+            statement, opened = Statement([]), []
+        if kind != "end":
+            if not statement.tokens:
+                statement.indented = bool(match["gap"])
+            _take(statement, opened, kind, text, line)
+        line, fresh_line = line + text.count("\n"), kind == "end"
+
+
+def _take(statement: Statement, opened: list[Token], kind: str, text: str, line: int) -> None:
+    if kind == "curly":
+        kind, text = "text", _straightened(text)
+    if kind == "text":
+        text = text.replace("\xa0", " ").replace("\u202f", " ")
+    elif text in ")]}":
+        opener = opened.pop() if opened else None
+        if not opener or _CLOSERS[opener.text] != text:
+            statement.fault = statement.fault or _mismatch(opener, text, line)
+            opened.clear()
+    elif text in _QUOTES and not statement.fault:
+        remedy = 'Put each text between straight quotes on one line, as in "texto".'
+        statement.fault = LineError(line, f"The quotation mark {text} has no partner. {remedy}")
+    statement.tokens.append(token := Token(kind, text, line, len(opened)))
+    if text in _CLOSERS:
+        opened.append(token)
+
+
+def _straightened(curly: str) -> str:
+    prefix = "f" if curly[0] in "fF" else ""
+    inside = re.sub(r'\\.|"', lambda m: '\\"' if m[0] == '"' else m[0], curly[len(prefix) + 1 : -1])
+    return f'{prefix}"{inside}"'
+
+
+def _closed(statement: Statement, opened: list[Token]) -> Statement:
+    if opened and not statement.fault:
+        statement.fault = _unclosed(opened[-1])
+    return statement
+
+
+def _mismatch(opener: Token | None, closer: str, line: int) -> LineError:
+    if opener and (opener.depth or opener.text != "["):
+        return _unclosed(opener)
+    return LineError(line, f"A “{closer}” closes nothing. Remove it, or add its partner.")
+
+
+def _unclosed(opener: Token) -> LineError:
+    closer = _CLOSERS[opener.text]
+    return LineError(opener.line, f"A “{opener.text}” is never closed. Add its “{closer}”.")
