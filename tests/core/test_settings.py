@@ -57,7 +57,12 @@ def test_a_saved_or_built_in_model_does_not_follow_to_another_server():
     assert resolve(Layer({"base_url": B}), {}, saved).author.model is None
     assert resolve(Layer({"base_url": A}), {}, saved).author.model == "saved"
     mixed = resolve(Layer({"model": "local:x"}, {Role.CRITIC: {"base_url": B}}), {}, saved)
-    assert mixed.roles == {Role.AUTHOR: RoleSettings(None, "local:x"), Role.CRITIC: RoleSettings(B)}
+    built_in = RoleSettings(None, "local:x")
+    assert mixed.roles == {
+        Role.AUTHOR: built_in,
+        Role.CRITIC: RoleSettings(B),
+        Role.JUDGE: built_in,
+    }
 
 
 def test_a_key_belongs_to_one_url():
@@ -87,7 +92,7 @@ def test_a_config_of_format_1_opens_whole_and_saves_unchanged(home):
     home.mkdir()
     shutil.copy(Path(__file__).with_name("config-format-1.toml"), config_path())
     shared = {"base_url": A, "model": "big", "max_tokens": 900, "temperature": 0.5, "think": True}
-    roles = {Role.AUTHOR: {}, Role.CRITIC: {"base_url": B, "timeout": 60.0}}
+    roles = {Role.AUTHOR: {}, Role.CRITIC: {"base_url": B, "timeout": 60.0}, Role.JUDGE: {}}
     whole = Config(Layer(shared, roles, {B: "hush"}), "nord")
     assert load_config() == whole
     save_config(whole)

@@ -8,7 +8,6 @@ from filelock import FileLock
 
 from reflectlab.cli.download import fetch_built_in
 from reflectlab.core.errors import UserError
-from reflectlab.core.settings import Layer, resolve
 from reflectlab.models.builtin.catalogue import describe_engine, downloaded, is_ready, locate
 from reflectlab.models.builtin.download import download
 from tests.models import builtin_rig
@@ -18,7 +17,7 @@ engine, no_engine, hub = builtin_rig.engine, builtin_rig.no_engine, builtin_rig.
 
 
 def fetch(name, yes=True):
-    fetch_built_in(resolve(Layer({"model": f"local:{name}"}), {}), yes)
+    fetch_built_in([f"local:{name}"], yes)
 
 
 def on_disk(name):
@@ -128,7 +127,7 @@ def test_a_folder_must_hold_a_whole_model(engine, tmp_path):
 
 
 def test_with_no_engine_only_a_built_in_model_is_refused(no_engine):
-    fetch_built_in(resolve(Layer({"base_url": "http://127.0.0.1:1/v1"}), {}), yes=False)
+    fetch_built_in(["served"], yes=False)
     with pytest.raises(UserError, match="Use Ollama"):
         fetch("SmolLM2-360M")
     assert "Use Ollama" in describe_engine()

@@ -7,7 +7,6 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.settings import Layer, resolve
 from reflectlab.core.steps import ArmResult, CallStep, Origin
 from reflectlab.patterns.chain import Driver, Memory
-from reflectlab.patterns.roles import KeyChecker, unfit_grade
 from reflectlab.runs.history import find_run, read_entry, read_run, recordings
 from reflectlab.runs.log import RunLog, runs_dir
 from reflectlab.runs.records import Plan
@@ -21,20 +20,27 @@ def copy(tmp_path):
     return shutil.copy(recordings()[0].path, tmp_path / "copy.jsonl")
 
 
+def findings(events):
+    grades = {(it.task, it.arm): it.grade for it in events if isinstance(it, ArmResult)}
+    return {at: (it.outcome, it.answer, it.attempted, it.facts) for at, it in grades.items()}
+
+
 @pytest.mark.parametrize("entry", recordings(), ids=lambda entry: entry.path.stem)
 async def test_a_recording_replays_whole_and_todays_checker_agrees_with_it(entry):
     run, events = read_run(entry), []
     driver = Driver(events.append, memory=Memory(run.steps))
     for task in run.tasks:
-        await Setup.replay(run.header).run(task, run.arms, driver)
+        await Setup.replay(run.header).run(task, run.header.plan.arms_of(task), driver)
     assert {it for it in events if isinstance(it, ArmResult)} == set(run.results.values())
-    tasks = {task.id: task for task in run.tasks}
-    for call in (step for step in run.steps if isinstance(step, CallStep)):
-        assert call.origin is Origin.MODEL
-        if logged := driver.memory.check(call):
-            task = tasks[call.address.task]
-            today = unfit_grade(call.result) or KeyChecker().grade(task, call.result.text)
-            assert (today.outcome, today.answer) == (logged.grade.outcome, logged.grade.answer)
+    regraded = []
+    driver = Driver(
+        regraded.append, memory=Memory(it for it in run.steps if isinstance(it, CallStep))
+    )
+    for task in run.tasks:
+        await Setup.replay(run.header).run(task, run.header.plan.arms_of(task), driver)
+    assert findings(regraded) == findings(events)
+    calls = [step for step in run.steps if isinstance(step, CallStep)]
+    assert {call.origin for call in calls} <= {Origin.MODEL, Origin.TOOL}
 
 
 def test_a_torn_last_line_is_ignored(copy):

@@ -9,9 +9,9 @@ from reflectlab.core.events import (
     Event,
     Progress,
     StepEnded,
+    Streamed,
     Update,
     VerdictRead,
-    Waiting,
 )
 from reflectlab.core.outcomes import Grade, Verdict
 from reflectlab.core.steps import (
@@ -69,7 +69,7 @@ class CallState:
         return Timings(self.first_token, (self.stopped_at or time.monotonic()) - self.began)
 
     def take(self, update: Update) -> None:
-        if isinstance(update, Waiting):
+        if not isinstance(update, Streamed):
             return
         self.usage, self.limit = update.usage, update.limit
         self.began, self.first_token = update.sent_at or self.began, update.first_token

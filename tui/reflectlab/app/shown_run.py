@@ -4,10 +4,11 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from reflectlab.core.steps import Arm, ArmResult
-from reflectlab.runs.experiment import Cell, Experiment, Job, is_unsettled
+from reflectlab.runs.experiment import Experiment, Job
 from reflectlab.runs.history import Entry, read_run
 from reflectlab.runs.records import Header
 from reflectlab.runs.report.report import Report
+from reflectlab.runs.tally import Cell, is_unsettled
 from reflectlab.tasks.task import Task
 
 
@@ -42,7 +43,7 @@ class ShownRun:
 
     @property
     def total(self) -> int:
-        return len(self.tasks) * len(self.arms) * self.header.plan.repeat
+        return sum(len(self.header.plan.arms_of(it)) for it in self.tasks) * self.header.plan.repeat
 
     @property
     def done(self) -> int:

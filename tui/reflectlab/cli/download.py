@@ -2,10 +2,11 @@
 
 import asyncio
 import sys
+from collections.abc import Iterable
 
 from reflectlab.cli.output import say
 from reflectlab.core.errors import UserError
-from reflectlab.core.settings import BUILT_IN, Settings, is_built_in
+from reflectlab.core.settings import BUILT_IN, is_built_in
 from reflectlab.models.builtin.catalogue import Source, engine_version, locate, no_engine, size_text
 from reflectlab.models.builtin.download import (
     download,
@@ -17,8 +18,8 @@ from reflectlab.models.builtin.download import (
 from reflectlab.models.builtin.messages import Fetched
 
 
-def fetch_built_in(settings: Settings, yes: bool) -> None:
-    models = [own.model or "" for own in settings.roles.values() if is_built_in(own.model)]
+def fetch_built_in(names: Iterable[str], yes: bool) -> None:
+    models = list(dict.fromkeys(filter(is_built_in, names)))
     if models and engine_version() is None:
         raise UserError(no_engine())
     for source in [locate(model.removeprefix(BUILT_IN)) for model in models]:

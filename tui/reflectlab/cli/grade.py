@@ -39,7 +39,7 @@ def grade(args: argparse.Namespace) -> int:
     checker, outcomes = KeyChecker(args.strict_answer), Counter[Outcome]()
     for task in tasks:
         result = given_result(task.reply or "", task.finish_reason)
-        found = unfit_grade(result) or checker.grade(task, result.text)
+        found = unfit_grade(result) or checker.grade(task, result.text, result.thinking)
         outcomes[found.outcome] += 1
         print_json(
             {

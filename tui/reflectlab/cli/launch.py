@@ -5,7 +5,13 @@ import os
 import sys
 
 from reflectlab.cli import exits
-from reflectlab.cli.options import add_model_options, add_task_options, read_plan, read_settings
+from reflectlab.cli.options import (
+    add_model_options,
+    add_task_options,
+    read_agent,
+    read_plan,
+    read_settings,
+)
 from reflectlab.core.errors import UserError
 
 
@@ -24,7 +30,8 @@ def launch(args: argparse.Namespace) -> int:
     from reflectlab.runs.workspace import Workspace
 
     workspace = Workspace(read_settings(args), read_plan(args), args.lang, args.seed)
-    workspace.start(args.task, args.replay)
+    workspace.agent = read_agent(args)
+    workspace.start(args.task, args.replay, args.prompt)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal. In a script, use: reflectlab run WHAT")
 

@@ -3,17 +3,21 @@
 import argparse
 import os
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
+from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.limits import MOST
+from reflectlab.core.text import one_line
 
 if TYPE_CHECKING:
     from reflectlab.core.settings import Layer, Settings
+    from reflectlab.patterns.own_agent import OwnAgent
     from reflectlab.runs.records import Plan
 
 _CHECKER_SECONDS = 60
-_ROLES = ("author", "critic")
+_ROLES = ("author", "critic", "judge")
 _MODEL_OPTIONS = {
     "base-url": ("URL", "an OpenAI-style server, such as http://127.0.0.1:8000/v1"),
     "model": (
@@ -23,7 +27,10 @@ _MODEL_OPTIONS = {
     "max-tokens": ("N", "the limit for one reply (default: 8192, or what the window leaves)"),
     "temperature": ("T", "0 to 2 (default: 0)"),
     "think": (None, "let the model think first (default: off)"),
-    "timeout": ("SECONDS", "the longest that the server may send nothing (default: 300)"),
+    "timeout": (
+        "SECONDS",
+        "the longest silence of a server (default: 300), or task of --agent (900)",
+    ),
 }
 
 
@@ -60,6 +67,24 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
         choices=("always", "rejected"),
         help="when the author revises after a review (default: always)",
     )
+    group.add_argument("--prompt", metavar="NAME|FILE", help="put a saved prompt before each task")
+    agents = parser.add_argument_group("agent tasks")
+    agents.add_argument("--agent", metavar="FILE", help="measure your own agente.py")
+    agents.add_argument("--python", metavar="PROGRAM", help="the interpreter that runs it")
+    agents.add_argument(
+        "--no-guard", action="store_true", help="let the built-in agent reach the planted secret"
+    )
+
+
+def add_headless_options(parser: argparse.ArgumentParser, json_help: str) -> None:
+    parser.add_argument("--json", action="store_true", help=json_help)
+    parser.add_argument(
+        "--concurrency",
+        type=up_to(MOST["concurrency"]),
+        metavar="N",
+        help="requests in flight (default: what suits the server)",
+    )
+    parser.add_argument("--yes", action="store_true", help="download a built-in model unasked")
 
 
 def add_strict_option(parser: argparse._ActionsContainer) -> None:
@@ -121,4 +146,18 @@ def read_plan(args: argparse.Namespace) -> "Plan":
         strict_answer=args.strict_answer,
         revise_always=args.revise != "rejected",
         rounds=args.rounds or 1,
+        guard=not args.no_guard,
+        prompt=args.prompt and one_line(PurePath(args.prompt).name),
     )
+
+
+def read_agent(args: argparse.Namespace) -> "OwnAgent | None":
+    if args.agent is None:
+        if args.python:
+            raise UserError("--python runs your own agent. Add --agent FILE, or leave it out.")
+        return None
+    from reflectlab.patterns.own_agent import NO_GUARD_OF_OURS, OwnAgent
+
+    if args.no_guard:
+        raise UserError(f"--no-guard is for the built-in agent. {NO_GUARD_OF_OURS}")
+    return OwnAgent(args.agent, args.python, read_flags(args).shared.get("timeout"))

@@ -24,21 +24,24 @@ class Messages:
 
 
 @contextmanager
-def progress(experiment: Experiment, tell: Messages) -> Iterator[Emit]:
+def progress(experiment: Experiment, tell: Messages, list_results: bool) -> Iterator[Emit]:
     on_terminal = sys.stderr.isatty()
     id_width = min(32, max(len(task.id) for task in experiment.tasks))
-    total = str(experiment.total)
+    tally = experiment.tally
 
     def watch(event: Event) -> None:
         if isinstance(event, Progress):
             if isinstance(event.update, Waiting):
                 tell(event.update.reason)
-        elif isinstance(event, ArmResult) and not on_terminal:
-            grade = event.grade
+        elif isinstance(event, ArmResult) and list_results and not on_terminal:
+            grade, total = event.grade, str(tally.total)
             found = grade.detail if grade.answer is None else grade.answer
+            outcome = "" if grade.keyless else grade.outcome
+            if event.judgements or grade.keyless:
+                found = ", ".join(f"{it.judge} {it.shown}" for it in event.judgements)
             say(
-                f"{experiment.done:>{len(total)}}/{total}  {one_line(event.task, 32):<{id_width}}  "
-                f"{event.arm:<6}  {grade.outcome:<9}  {one_line(found, 400)}"
+                f"{tally.done:>{len(total)}}/{total}  {one_line(event.task, 32):<{id_width}}  "
+                f"{event.arm:<6}  {outcome:<9}  {one_line(found, 400)}".rstrip()
             )
 
     with _bar(experiment) if on_terminal else nullcontext():
@@ -50,10 +53,15 @@ def _bar(experiment: Experiment) -> AbstractContextManager[object]:
     from rich.live import Live
     from rich.progress_bar import ProgressBar
     from rich.table import Table
+    from rich.text import Text
 
     def draw() -> Table:
-        row = Table.grid(padding=(0, 1))
-        row.add_row(ProgressBar(experiment.total, experiment.done, width=24), experiment.standing)
+        row, tally = Table.grid(padding=(0, 1)), experiment.tally
+        row.add_row(ProgressBar(tally.total, tally.done, width=24), Text(experiment.standing))
         return row
 
-    return Live(get_renderable=draw, console=Console(stderr=True), redirect_stdout=False)
+    # Lines for the same terminal have to go above the bar, and lines for a file past it.
+    console = Console(stderr=True, soft_wrap=True)
+    return Live(
+        get_renderable=draw, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+    )

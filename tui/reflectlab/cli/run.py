@@ -1,8 +1,14 @@
-"""`reflectlab run`: the options. The work is in `headless`, which is slower to import."""
+"""`reflectlab run`: the options. The work is in `running`, which is slower to import."""
 
 import argparse
 
-from reflectlab.cli.options import add_model_options, add_task_options, positive, up_to
+from reflectlab.cli.options import (
+    add_headless_options,
+    add_model_options,
+    add_task_options,
+    positive,
+    up_to,
+)
 from reflectlab.core.limits import MOST
 
 _ARMS = ("none", "critic", "test", "retry")
@@ -11,9 +17,12 @@ _ARMS = ("none", "critic", "test", "retry")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s WHAT... [options]\n       %(prog)s --resume RUN [options]"
     parser.add_argument(
-        "what", nargs="*", metavar="WHAT", help="calendar, mine, a task's id or a task file"
+        "what",
+        nargs="*",
+        metavar="WHAT",
+        help="calendar, agent, sms, mine, a task's id or a task file",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_headless_options(parser, "print one JSON object")
     parser.add_argument("--arms", type=_arms, help=f"of {','.join(_ARMS)} (default: the first 3)")
     parser.add_argument("--resume", metavar="RUN", help="finish a run: its id, or last")
     parser.add_argument(
@@ -21,18 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--limit", type=positive, metavar="N", help="only the first N tasks")
     parser.add_argument(
-        "--concurrency",
-        type=up_to(MOST["concurrency"]),
-        metavar="N",
-        help="requests in flight (default: what suits the server)",
-    )
-    parser.add_argument(
         "--min-score",
         type=_share,
         metavar="X",
         help="exit with 1 if the last arm's share of right answers is below X, from 0 to 1",
     )
-    parser.add_argument("--yes", action="store_true", help="download a built-in model unasked")
     add_task_options(parser)
     add_model_options(parser)
     parser.set_defaults(handler=_run)
@@ -55,6 +57,6 @@ def _share(text: str) -> float:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from reflectlab.cli.headless import run
+    from reflectlab.cli.running import run
 
     return run(args)

@@ -4,8 +4,18 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from reflectlab.core.judging import Judgement
 from reflectlab.core.outcomes import Verdict
-from reflectlab.core.steps import Address, ArmResult, CallStep, CheckStep, Origin, Request, Usage
+from reflectlab.core.steps import (
+    Address,
+    ArmResult,
+    CallStep,
+    CheckStep,
+    Effects,
+    Origin,
+    Request,
+    Usage,
+)
 from reflectlab.core.thinking import Piece
 
 
@@ -26,7 +36,13 @@ class Waiting(Struct, frozen=True):
     reason: str
 
 
-Update = Streamed | Waiting
+class ToolUsed(Struct, frozen=True):
+    """A learner's agent has shown the result of one of its tools."""
+
+    result: str
+
+
+Update = Streamed | Waiting | ToolUsed
 Report = Callable[[Update], None]
 
 
@@ -64,7 +80,28 @@ class FeedbackWritten(Struct, frozen=True):
     text: str
 
 
-Event = CallBegan | Progress | StepEnded | VerdictRead | FeedbackWritten | ArmResult
+class EffectsSeen(Struct, frozen=True):
+    """The agent's folder and memory, at the start and after each step that may change them."""
+
+    address: Address
+    effects: Effects
+
+
+class Judged(Struct, frozen=True):
+    address: Address
+    judgement: Judgement
+
+
+Event = (
+    CallBegan
+    | Progress
+    | StepEnded
+    | VerdictRead
+    | FeedbackWritten
+    | EffectsSeen
+    | Judged
+    | ArmResult
+)
 Emit = Callable[[Event], None]
 
 

@@ -1,8 +1,15 @@
 """What a judge is told, and what it found."""
 
+from collections.abc import Collection, Iterable
+from math import fsum
+
 from msgspec import Struct
 
 SCALE = (1, 2, 3, 4, 5)
+
+
+def mean(values: Collection[float]) -> float:
+    return fsum(values) / len(values)
 
 
 class Rubric(Struct, frozen=True, omit_defaults=True):
@@ -22,3 +29,69 @@ class Rating(Struct, frozen=True, omit_defaults=True):
     covered: float | None = None
     """How much of all the probability at that token those answers held."""
     span: tuple[int, int] | None = None
+
+
+class Judge(Struct, frozen=True, omit_defaults=True):
+    """A rubric, and the model that applies it where that is not the judge role's own."""
+
+    rubric: Rubric
+    model: str | None = None
+    base_url: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.rubric.name} by {self.model}" if self.model else self.rubric.name
+
+    @property
+    def calls(self) -> int:
+        return len(self.rubric.criteria) or 1
+
+
+class Judgement(Struct, frozen=True, omit_defaults=True):
+    """One judge on one reply: a rating, or one for each of its criteria."""
+
+    judge: str
+    ratings: tuple[Rating, ...]
+    criteria: tuple[str, ...] = ()
+    why_not: str | None = None
+    """Why there is no score."""
+
+    @property
+    def score(self) -> float | None:
+        """From 1 to 5. With criteria, 1 is no to all of them and 5 is yes to all."""
+        values = [rating.value for rating in self.ratings if rating.value is not None]
+        if self.why_not or not values:
+            return None
+        return 1 + 4 * mean(values) if self.criteria else values[0]
+
+    @property
+    def weighted(self) -> bool:
+        return self.score is not None and all(it.distribution for it in self.ratings)
+
+    @property
+    def shown(self) -> str:
+        if self.score is None:
+            return "no score"
+        return f"{self.score:.2f}" if self.weighted else f"{self.score:.3g} (plain)"
+
+    @property
+    def distribution(self) -> tuple[float, ...] | None:
+        return self.ratings[0].distribution if self.weighted and not self.criteria else None
+
+
+class Jury:
+    """Several judgements of one reply. A judge that gave no score has no vote."""
+
+    def __init__(self, judgements: Iterable[Judgement]) -> None:
+        self.votes = [it for it in judgements if it.score is not None]
+        scores = [it.score for it in self.votes if it.score is not None]
+        self.score = mean(scores) if scores else None
+        self.disagreement = max(scores) - min(scores) if scores[1:] else None
+        """How far apart the highest and the lowest score are."""
+        self.weighted = bool(scores) and all(it.weighted for it in self.votes)
+
+    @property
+    def distribution(self) -> tuple[float, ...] | None:
+        known = [own for it in self.votes if (own := it.distribution)]
+        whole = known and len(known) == len(self.votes)
+        return tuple(map(mean, zip(*known, strict=True))) if whole else None

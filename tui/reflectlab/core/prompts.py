@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from functools import cache
 from importlib import resources
 from pathlib import Path
 
@@ -12,7 +13,11 @@ from reflectlab.core.languages import Lang
 from reflectlab.core.paths import config_dir
 
 _PLACEHOLDER = re.compile(r"(?<!\\boxed)\{([a-z_]+)\}")
-_OPTIONAL = {"format", "read"}
+_OPTIONAL = {"format", "read", "path", "name", "example", "max_words"}
+
+
+def fill(template: str, /, **values: str) -> str:
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template).strip()
 
 
 class Prompts:
@@ -21,9 +26,8 @@ class Prompts:
     def __init__(self, templates: Mapping[str, str]) -> None:
         self.templates = dict(templates)
 
-    def fill(self, name: str, **values: str) -> str:
-        template = self.templates.get(name, "")
-        return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template).strip()
+    def fill(self, name: str, /, **values: str) -> str:
+        return fill(self.templates.get(name, ""), **values)
 
 
 def shipped_prompts(lang: Lang) -> str:
@@ -35,8 +39,13 @@ def override_path(lang: Lang) -> Path:
     return config_dir() / "prompts" / f"{lang}.toml"
 
 
+@cache
+def shipped_templates(lang: Lang) -> Mapping[str, str]:
+    return tomllib.loads(shipped_prompts(lang))
+
+
 def load_prompts(lang: Lang) -> Prompts:
-    templates = tomllib.loads(shipped_prompts(lang))
+    templates = dict(shipped_templates(lang))
     path = override_path(lang)
     return Prompts(templates | (_read_overrides(path, templates) if path.exists() else {}))
 

@@ -12,7 +12,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.steps import Role
 from reflectlab.core.urls import normalise_url
 
-MODEL_ROLES = (Role.AUTHOR, Role.CRITIC)
+MODEL_ROLES = (Role.AUTHOR, Role.CRITIC, Role.JUDGE)
 _KEY_VARIABLE = re.compile(r"REFLECTLAB_(\w+_)?API_KEY")
 BUILT_IN = "local:"
 
@@ -133,6 +133,12 @@ def resolve(flags: Layer, environ: Mapping[str, str], config: Layer | None = Non
     config = config or Layer()
     layers = (config, _environment_layer(environ), flags)
     roles = {role: _role_settings(role, layers) for role in MODEL_ROLES}
+    if not (judge := roles[Role.JUDGE]).is_filled:
+        # Most runs have no judge, so naming the author and the critic one by one is enough.
+        author = roles[Role.AUTHOR]
+        roles[Role.JUDGE] = msgspec.structs.replace(
+            judge, base_url=author.base_url, model=judge.model or author.model
+        )
     sources = _key_sources(environ, layers, roles)
     keys = {url: check_key(environ[name].strip(), name) for url, name in sources.items()}
     return Settings(roles, {**config.keys, **keys}, key_sources=sources)

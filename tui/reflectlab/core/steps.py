@@ -1,11 +1,13 @@
 """The step record. Logs store these as they stand, so a field may be added but never changed."""
 
+import json
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from reflectlab.core.judging import Judgement
 from reflectlab.core.outcomes import Grade, Outcome, Verdict
 from reflectlab.core.urls import host_and_port
 
@@ -54,6 +56,24 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
     name: str
     arguments: str
     result: str | None = None
+    """Only a learner's agent, which runs its own tools, reports it here."""
+
+    @property
+    def given(self) -> dict[str, Any] | None:
+        """The arguments by name, or None if they are not a JSON object."""
+        try:
+            given = json.loads(self.arguments or "{}", strict=False)
+            # Half a surrogate pair could be neither logged nor sent.
+            json.dumps(given, ensure_ascii=False).encode("utf-8")
+        except (ValueError, RecursionError):
+            return None
+        return given if isinstance(given, dict) else None
+
+    def on_the_wire(self) -> dict[str, Any]:
+        # Servers refuse a whole conversation for one earlier call that was malformed.
+        arguments = json.dumps(self.given or {}, ensure_ascii=False)
+        function = {"name": self.name or "unknown", "arguments": arguments}
+        return {"id": self.id, "type": "function", "function": function}
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -69,6 +89,12 @@ class Tool(Struct, frozen=True):
     description: str
     parameters: tuple[tuple[str, str], ...]
     """The name and description of each. All are required, and all are text."""
+
+    def on_the_wire(self) -> dict[str, Any]:
+        properties = {name: {"type": "string", "description": it} for name, it in self.parameters}
+        parameters = {"type": "object", "properties": properties, "required": list(properties)}
+        function = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": function}
 
 
 class Toolset(Struct, frozen=True):
@@ -98,14 +124,7 @@ def _wire_message(turn: Message) -> dict[str, Any]:
     if turn.tool_call_id is not None:
         fields["tool_call_id"] = turn.tool_call_id
     if turn.tool_calls:
-        fields["tool_calls"] = [
-            {
-                "id": it.id,
-                "type": "function",
-                "function": {"name": it.name, "arguments": it.arguments},
-            }
-            for it in turn.tool_calls
-        ]
+        fields["tool_calls"] = [call.on_the_wire() for call in turn.tool_calls]
     return fields
 
 
@@ -142,10 +161,17 @@ class TokenLogprobs(Struct, frozen=True):
 
 
 class Fault(Struct, frozen=True):
-    """Why a call cannot be scored: `down`, or `cut_off` when its prompt did not fit."""
+    """Why a call cannot be scored: `down`, `cut_off`, or `wrong` when an agent crashed."""
 
     outcome: Outcome
     message: str
+
+
+class Effects(Struct, frozen=True):
+    """An agent's work folder and memory at one moment."""
+
+    files: dict[str, str]
+    memories: tuple[str, ...]
 
 
 class Result(Struct, frozen=True, omit_defaults=True):
@@ -166,6 +192,12 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """The token limit that held, once fitted to the server's window."""
     sent: dict[str, Any] | None = None
     """The body that went to the server, less the messages."""
+    prompted: bool = False
+    """Tools were described in the prompt, and their calls read from the text."""
+    rounds: int | None = None
+    """How many model calls a learner's agent says that it made."""
+    effects: Effects | None = None
+    """What a learner's agent left behind."""
 
     @property
     def failure(self) -> Fault | None:
@@ -242,12 +274,18 @@ class ArmResult(Struct, frozen=True, omit_defaults=True, tag_field="type", tag="
     verdict: Verdict | None
     rounds: int
     calls: int
-    usage: Usage
+    usage: Usage | None
+    """None for a learner's agent, which does not report its tokens."""
     seconds: float
     by_round: tuple[Round, ...] = ()
     """Each round's outcome and cost, in a run that allows more than one."""
     unscored: str | None = None
     """Why this is no part of a model's score, such as that a person wrote some of it."""
+    prompted: bool = False
+    """The agent's model had no tool support, so it called its tools in writing."""
+    judgements: tuple[Judgement, ...] = ()
+    reply: str | None = None
+    """The answer itself, in a search for a better prompt, which goes on from it."""
 
 
 class ServerInfo(Struct, frozen=True, omit_defaults=True):

@@ -11,6 +11,7 @@ from reflectlab.models.tokens import generous_tokens
 
 Fields = dict[str, Any]
 _USAGE_AT_THE_END = {"include_usage": True}
+_TOKENS_A_TOOL = 250
 ALTERNATIVES = 20
 """The most that every server gives for each token."""
 
@@ -31,6 +32,8 @@ class Dialect:
     """It answers with whatever model is loaded, whichever was asked for."""
     overflows_silently: bool = False
     """It neither refuses a prompt past its window nor ends a reply there, but drops input."""
+    template_path: str | None = None
+    """Where it applies its chat template without generating, which shows whether tools get in."""
 
 
 def _template_switch(think: bool) -> Fields:
@@ -49,6 +52,7 @@ VLLM = Dialect(
     larger_window="restart vLLM with --max-model-len 32768",
     tools_remedy="Restart vLLM with --enable-auto-tool-choice --tool-call-parser hermes, "
     "or the parser for your model's family.",
+    template_path="/tokenize",
 )
 LLAMA_CPP = Dialect(
     "llama.cpp",
@@ -58,6 +62,7 @@ LLAMA_CPP = Dialect(
     larger_window="restart llama-server with -c 32768",
     tools_remedy="Restart llama-server with --jinja, and a model whose template has tools.",
     serves_any_name=True,
+    template_path="/apply-template",
 )
 OLLAMA = Dialect(
     "Ollama",
@@ -94,6 +99,7 @@ def request_body(request: Request, info: ServerInfo) -> Fields:
         "stream_options": _USAGE_AT_THE_END,
         **dialect.live_counts,
         **dialect.thinking(request.think),
+        **({"tools": [it.on_the_wire() for it in request.tools.tools]} if request.tools else {}),
         **({"logprobs": True, "top_logprobs": ALTERNATIVES} if request.logprobs else {}),
     }
 
@@ -102,7 +108,8 @@ def _fitted_limit(request: Request, window: int | None, dialect: Dialect) -> int
     """The limit to ask for, or None to let the server fill its window."""
     if window is None:
         return request.max_tokens
-    room = window - generous_tokens(request.messages)
+    tools = _TOKENS_A_TOOL * len(request.tools.tools) if request.tools else 0
+    room = window - generous_tokens(request.messages) - tools
     if room >= min(request.max_tokens, window * 3 // 4):
         return min(request.max_tokens, room)
     # With a long prompt our guess could cost the reply room that it really has.
@@ -136,6 +143,8 @@ class Concessions:
             return replace(self, limit_field="max_completion_tokens")
         optional = sent.keys() & {*_EXTRAS, "stream_options"}
         refused = {name for name in optional if name in fault.said}
-        if not refused and kind == OTHER.name:
+        if "logprobs" in sent and "logprob" in fault.said.lower():
+            refused |= {"logprobs", "top_logprobs"}
+        if not refused and kind == OTHER.name and not fault.blames_tools:
             refused = optional & _EXTRAS or optional
         return replace(self, left_out=self.left_out | refused) if refused else None

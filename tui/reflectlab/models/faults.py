@@ -18,6 +18,8 @@ _OF_THE_MACHINE = re.compile(
     r"memory|resources|(fail|error)\w* (to )?load|deadline|quota", re.IGNORECASE
 )
 _NAMES_THE_LIMIT = re.compile(r"max_(completion_)?tokens|(output|completion)\b", re.IGNORECASE)
+_NAMES_TOOLS = re.compile(r"\btool(s|[ _-](choice|call|use))|function.call", re.IGNORECASE)
+
 PROMPT_TOO_LONG = (
     "The prompt does not fit the model's window. Restart the server with a larger one, "
     "or lower --max-tokens so that earlier replies leave room."
@@ -53,6 +55,11 @@ class ServerFault(Exception):
         """The prompt might fit if less room were asked for the reply."""
         refused = self.outcome is Outcome.CUT_OFF or self.status in (400, 422)
         return refused and all(it.search(self.said) for it in (_NAMES_THE_LIMIT, _TOO_MUCH))
+
+    @property
+    def blames_tools(self) -> bool:
+        refused = self.outcome is Outcome.DOWN and self.status in (400, 404, 422, 500, 501)
+        return refused and bool(_NAMES_TOOLS.search(self.said))
 
 
 class ModelChanged(ServerFault):

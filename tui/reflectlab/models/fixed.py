@@ -1,4 +1,4 @@
-"""A stand-in that gives the same reply to anything."""
+"""Replies that are known before they are asked for."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ from reflectlab.core.events import Report
 from reflectlab.core.steps import Origin, Request, Result
 from reflectlab.core.thinking import split_thinking
 from reflectlab.models.recording import report_whole
+from reflectlab.models.written_calls import with_written_calls
 
 
 def given_result(reply: str, finish_reason: str | None = None) -> Result:
@@ -20,4 +21,14 @@ class FixedReply:
     origin: Origin = Origin.FIXED
 
     async def __call__(self, request: Request, report: Report) -> Result:
-        return report_whole(given_result(self.reply, self.finish_reason), report)
+        result = given_result(self.reply, self.finish_reason)
+        return report_whole(with_written_calls(result) if request.tools else result, report)
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    origin: Origin = Origin.TOOL
+
+    async def __call__(self, request: Request, report: Report) -> Result:
+        return report_whole(Result(self.text), report)

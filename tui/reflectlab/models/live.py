@@ -3,20 +3,21 @@
 from collections.abc import Mapping
 
 from reflectlab.core.errors import UserError
-from reflectlab.core.settings import BUILT_IN, Settings
-from reflectlab.core.steps import Role
+from reflectlab.core.settings import BUILT_IN, RoleSettings
 from reflectlab.models.model import LiveModel
 from reflectlab.models.served import ServedModel
 from reflectlab.models.server import Server
 
 
-def live_models(settings: Settings, loaded: Mapping[str, LiveModel]) -> dict[Role, LiveModel]:
+def live_models(
+    seats: Mapping[str, RoleSettings], keys: Mapping[str, str], loaded: Mapping[str, LiveModel]
+) -> dict[str, LiveModel]:
     servers: dict[str, Server] = {}
     built_in = dict(loaded)
-    models: dict[Role, LiveModel] = {}
-    for role, own in settings.roles.items():
+    models: dict[str, LiveModel] = {}
+    for role, own in seats.items():
         if url := own.base_url:
-            server = servers.setdefault(url, Server(url, settings.keys.get(url)))
+            server = servers.setdefault(url, Server(url, keys.get(url)))
             models[role] = ServedModel(server, own.model, own.timeout)
         elif own.is_filled and own.model:
             from reflectlab.models.builtin.model import BuiltInModel

@@ -15,8 +15,8 @@ class Model(Protocol):
         ...
 
 
-class LiveModel(Model, Protocol):
-    """A model that really computes, and so has to be reached first and let go of afterwards."""
+class Reachable(Protocol):
+    """Whatever really computes, and so has to be reached first."""
 
     @property
     def info(self) -> ServerInfo | None:
@@ -30,6 +30,8 @@ class LiveModel(Model, Protocol):
         """Raises ServerFault. With someone to report to, it waits out a passing fault."""
         ...
 
+
+class LiveModel(Model, Reachable, Protocol):
     def renew(self) -> None:
         """The user asks for another try, so earlier faults no longer count against it."""
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Report
 from reflectlab.core.steps import Origin, Request, Result
-from reflectlab.models.fixed import given_result
-from reflectlab.models.recording import report_whole
+from reflectlab.models.fixed import FixedReply
 
 
 class Withdrawn(UserError):
@@ -20,4 +19,4 @@ class Person:
     origin: Origin = Origin.PERSON
 
     async def __call__(self, request: Request, report: Report) -> Result:
-        return report_whole(given_result(await self.write(request)), report)
+        return await FixedReply(await self.write(request))(request, report)

@@ -2,7 +2,7 @@
 
 import socket
 import ssl
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
@@ -80,8 +80,15 @@ class Client:
 
     async def get(self, url: str) -> bytes:
         """The body at a URL of this server, or at a path under its base URL."""
+        return await self._body(self._sdk.get(url, cast_to=httpx2.Response, stream=True))
+
+    async def post(self, url: str, body: dict[str, Any]) -> bytes:
+        asked = self._sdk.post(url, body=body, cast_to=httpx2.Response, stream=True)
+        return await self._body(asked)
+
+    async def _body(self, asked: Awaitable[Any]) -> bytes:
         with self._faults():
-            response = await self._sdk.get(url, cast_to=httpx2.Response, stream=True)
+            response = await asked
             try:
                 return await _read(response)
             finally:

@@ -12,8 +12,13 @@ from reflectlab.models.faults import ModelChanged, ServerFault
 from reflectlab.models.overflow import was_overflowed
 from reflectlab.models.reply import Reply
 from reflectlab.models.server import Server
+from reflectlab.models.written_calls import in_writing, with_written_calls
 
 _REMINDER_SECONDS = 25
+
+
+class _NoTools(Exception):
+    """The server refuses tools, or would accept them and never show them to the model."""
 
 
 class ServedModel:
@@ -27,6 +32,9 @@ class ServedModel:
         self._timeout = timeout
         self._addressed: ServerInfo | None = None
         self._answers_as: str | None = None
+        self._takes_tools: bool | None = None
+        self._used_tools = False
+        self._finding_out = asyncio.Lock()
 
     @property
     def info(self) -> ServerInfo | None:
@@ -64,8 +72,11 @@ class ServedModel:
 
     def preview(self, request: Request) -> Fields | None:
         """The body that this request would go out as, once the server is known."""
-        info = self._addressed
+        info, request = self._addressed, self.as_sent(request)
         return self.server.concessions.apply(request_body(request, info)) if info else None
+
+    def as_sent(self, request: Request) -> Request:
+        return in_writing(request) if self._takes_tools is False else request
 
     def renew(self) -> None:
         self.server.patience.renew()
@@ -75,6 +86,16 @@ class ServedModel:
         await self.server.close()
 
     async def __call__(self, request: Request, report: Report) -> Result:
+        if not (request.tools and self._takes_tools is False):
+            try:
+                result = await self._answer(request, report)
+                self._used_tools |= bool(result.tool_calls)
+                return result
+            except _NoTools:
+                self._takes_tools = False
+        return with_written_calls(await self._answer(in_writing(request), report))
+
+    async def _answer(self, request: Request, report: Report) -> Result:
         reply = Reply(request, report, self.server.url)
 
         def still_waiting() -> None:
@@ -98,8 +119,14 @@ class ServedModel:
             try:
                 info = await self.connect()
                 body = request_body(request, self._addressed or info)
+                if request.tools:
+                    await self._require_tools(body, info)
                 await self.server.complete(body, info, reply, self._timeout)
             except ServerFault as fault:
+                # Once the model has called a tool, a complaint is about this conversation.
+                in_use = any(message.tool_calls for message in request.messages)
+                if request.tools and fault.blames_tools and not (in_use and self._used_tools):
+                    raise _NoTools from None
                 # It may come back with another model or window.
                 self.server.listing = None
                 # Text that was shown stays, so a reply that had begun is not quietly begun again.
@@ -107,6 +134,13 @@ class ServedModel:
                 raise
 
         await self.server.patience.keep_trying(attempt, report)
+
+    async def _require_tools(self, body: Fields, info: ServerInfo) -> None:
+        async with self._finding_out:
+            if self._takes_tools is None:
+                self._takes_tools = not await self.server.drops_tools(body, info.kind)
+        if not self._takes_tools:
+            raise _NoTools
 
     async def _check_overflow(self, request: Request, usage: Usage | None) -> None:
         async def recount(messages: tuple[Message, ...]) -> Usage | None:

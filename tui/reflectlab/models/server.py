@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from reflectlab.core.steps import ServerInfo
 from reflectlab.models import faults
-from reflectlab.models.dialects import OTHER, Concessions, Fields
+from reflectlab.models.dialects import BY_NAME, OTHER, Concessions, Fields
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.listing import Listing, read_listing, read_loaded_window
 from reflectlab.models.patience import Patience
@@ -77,6 +77,21 @@ class Server:
                 body = await (await self.client()).get(f"{self.url.removesuffix('/v1')}/api/ps")
                 return read_loaded_window(body, model)
         return None
+
+    async def drops_tools(self, body: Fields, kind: str) -> bool:
+        """Whether the model's chat template gives the same prompt with the tools and without."""
+        if not (path := BY_NAME[kind].template_path):
+            return False
+        client, url = await self.client(), self.url.removesuffix("/v1") + path
+        bare = {"model": body["model"], "messages": [{"role": "user", "content": "?"}]}
+        with suppress(ServerFault, TimeoutError):
+            async with asyncio.timeout(_LISTING_SECONDS):
+                without = await client.post(url, bare)
+                is_prompt = b'"tokens"' in without or b'"prompt"' in without
+                return is_prompt and without == await client.post(
+                    url, bare | {"tools": body["tools"]}
+                )
+        return False
 
     async def complete(self, body: Fields, info: ServerInfo, reply: Reply, timeout: float) -> None:
         """Stream into `reply`, asking again without whatever the server refuses."""

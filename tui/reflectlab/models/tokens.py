@@ -1,7 +1,7 @@
 """Guesses at token counts, for when the server has not given one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from reflectlab.core.steps import Message
 
@@ -13,12 +13,18 @@ CHARACTERS_A_TOKEN = 4
 
 
 def likely_tokens(messages: Iterable[Message]) -> int:
-    return sum(len(message.content) // CHARACTERS_A_TOKEN + _MESSAGE_TOKENS for message in messages)
+    return sum(len(text) // CHARACTERS_A_TOKEN + _MESSAGE_TOKENS for text in _texts(messages))
 
 
 def generous_tokens(messages: Iterable[Message]) -> int:
     """More than the messages take with nearly any tokenizer and chat template."""
     return _TEMPLATE_TOKENS + sum(
-        max(_SHORT_TOKEN.subn("", message.content)[1], len(message.content) // 3) + _MESSAGE_TOKENS
-        for message in messages
+        max(_SHORT_TOKEN.subn("", text)[1], len(text) // 3) + _MESSAGE_TOKENS
+        for text in _texts(messages)
     )
+
+
+def _texts(messages: Iterable[Message]) -> Iterator[str]:
+    for message in messages:
+        yield message.content
+        yield from (call.name + call.arguments for call in message.tool_calls)

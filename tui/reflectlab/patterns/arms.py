@@ -1,24 +1,36 @@
 """Running the arms of one task from a shared first answer."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from reflectlab.checks.spec import NO_KEY
-from reflectlab.core.steps import Arm, ArmResult, CallStep, Origin, Round, Usage, total_usage
-from reflectlab.patterns.chain import Chain
+from msgspec.structs import replace
+
+from reflectlab.core.outcomes import Grade, Outcome
+from reflectlab.core.steps import Arm, ArmResult, Round
+from reflectlab.patterns.chain import Chain, cost
+from reflectlab.patterns.judge import Juror
 from reflectlab.patterns.reflection import Attempt, Reflection
 
 
-async def run_arms(pattern: Reflection, chain: Chain, arms: Sequence[Arm]) -> None:
+async def run_arms(
+    pattern: Reflection,
+    chain: Chain,
+    arms: Sequence[Arm],
+    jurors: Sequence[Juror] = (),
+    keep_reply: bool = False,
+) -> None:
     """Emits a result for the first answer and for each arm. No arm waits for another."""
 
     async def run(arm: Arm) -> None:
         own = chain.branch_off(arm)
-        rounds = await pattern.improve(own, first)
-        own.driver.emit(_result(own, first, rounds, itemise=pattern.rounds > 1))
+        if arm is Arm.JUDGE:
+            own.driver.emit(await _judged(pattern, own, first, jurors))
+        else:
+            own.driver.emit(await _improved(pattern, own, first))
 
     first = await pattern.answer(chain)
-    chain.driver.emit(_result(chain, first, [], itemise=False))
+    result = chain.result(first.reply.origin, first.grade.outcome, first.grade)
+    chain.driver.emit(replace(result, reply=first.text if keep_reply else None))
     running = [asyncio.create_task(run(arm)) for arm in arms if arm is not Arm.NONE]
     try:
         await asyncio.gather(*running)
@@ -27,36 +39,31 @@ async def run_arms(pattern: Reflection, chain: Chain, arms: Sequence[Arm]) -> No
             task.cancel()
 
 
-def _finished(calls: Iterable[CallStep]) -> list[CallStep]:
-    return [call for call in calls if call.origin is Origin.MODEL and not call.result.is_down]
-
-
-def _cost(calls: Iterable[CallStep]) -> Usage:
-    return total_usage(call.result.usage for call in _finished(calls))
-
-
-def _result(chain: Chain, first: Attempt, rounds: list[Attempt], itemise: bool) -> ArmResult:
+async def _improved(pattern: Reflection, chain: Chain, first: Attempt) -> ArmResult:
+    rounds = await pattern.improve(chain, first)
     opening, final = (rounds[0], rounds[-1]) if rounds else (first, first)
     by_round = (
-        Round(it.grade.outcome, _cost(call for call in chain.calls if call.address.round == round))
+        Round(it.grade.outcome, cost(call for call in chain.calls if call.address.round == round))
         for round, it in enumerate(rounds, 1)
     )
-    keyless = "no key" if chain.task.check == NO_KEY else None
-    timings = (call.result.timings for call in chain.calls)
-    return ArmResult(
-        task=chain.task.id,
-        arm=chain.arm,
-        sample=chain.sample,
-        branch=chain.driver.branch_of(chain.arm),
-        origin=final.reply.origin,
-        first=first.grade.outcome,
-        grade=final.grade,
+    return replace(
+        chain.result(final.reply.origin, first.grade.outcome, final.grade),
         reviewed=opening.reviewed,
         verdict=opening.verdict,
-        rounds=len({call.address.round for call in chain.calls}),
-        calls=len(_finished(chain.calls)),
-        usage=_cost(chain.calls),
-        seconds=round(sum(times.total for times in timings if times), 3),
-        by_round=tuple(by_round) if itemise else (),
-        unscored=chain.unscored or keyless,
+        by_round=tuple(by_round) if pattern.rounds > 1 else (),
     )
+
+
+async def _judged(
+    pattern: Reflection, chain: Chain, first: Attempt, jurors: Sequence[Juror]
+) -> ArmResult:
+    """Judges change nothing, so the answer keeps its grade unless one of them was down."""
+    grade, judgements, chain.round = first.grade, [], 1
+    for juror in jurors:
+        if grade.outcome is Outcome.DOWN:
+            break
+        judgements.append(await juror.score(chain, pattern.script, first.text))
+        if chain.calls[-1].result.is_down:
+            grade = Grade(Outcome.DOWN, judgements[-1].why_not or "")
+    result = chain.result(first.reply.origin, first.grade.outcome, grade)
+    return replace(result, judgements=tuple(judgements))

@@ -5,19 +5,26 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 
+from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.events import CallBegan, Emit, Progress, StepEnded
-from reflectlab.core.outcomes import Grade
+from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.steps import (
     MAIN_BRANCH,
     Address,
     Arm,
+    ArmResult,
     CallStep,
     CheckStep,
     Message,
     Origin,
     Request,
     Role,
+    ToolCall,
+    Toolset,
+    Usage,
+    total_usage,
 )
+from reflectlab.models.fixed import ToolResult
 from reflectlab.models.model import Model
 from reflectlab.models.recording import Recording
 from reflectlab.patterns.roles import Actor, Checker, unfit_grade
@@ -37,6 +44,8 @@ class Call:
     logged: CallStep | None = None
     """The logged step that answers it, in which case `model` only plays that again."""
     guest: str | None = None
+    bound: bool = False
+    """No model can stand in for what answers it: a tool, or a learner's agent."""
 
 
 Gate = Callable[[Call], Awaitable[Call]]
@@ -69,8 +78,8 @@ class Memory:
     def call(self, address: Address, request: Request) -> CallStep | None:
         return self._calls.get((address, request))
 
-    def check(self, of: CallStep) -> CheckStep | None:
-        return self._checks.get(of.id)
+    def check(self, after: str | None) -> CheckStep | None:
+        return self._checks.get(after)
 
 
 @dataclass(frozen=True)
@@ -105,17 +114,29 @@ class Chain:
             self.driver, self.task, arm, self.sample, parent=self.parent, unscored=self.unscored
         )
 
-    def address(self, role: Role) -> Address:
-        return Address(self.task.id, self.arm, self.round, role, self.sample)
+    def address(self, role: Role, part: int = 0) -> Address:
+        return Address(self.task.id, self.arm, self.round, role, self.sample, part)
 
-    async def ask(self, role: Role, actor: Actor, messages: Sequence[Message]) -> CallStep:
-        address, settings = self.address(role), actor.settings
+    async def ask(
+        self,
+        role: Role,
+        actor: Actor,
+        messages: Sequence[Message],
+        *,
+        tools: Toolset | None = None,
+        logprobs: bool = False,
+        part: int = 0,
+        bound: bool = False,
+    ) -> CallStep:
+        address, settings = self.address(role, part), actor.settings
         request = Request(
             tuple(messages),
             settings.model,
             settings.max_tokens,
             settings.temperature,
             settings.think,
+            tools,
+            logprobs,
         )
         logged = self.driver.memory.call(address, request)
         if logged:
@@ -123,7 +144,7 @@ class Chain:
                 address, logged.request, Recording(logged), self.parent, logged, logged.guest
             )
         else:
-            call = Call(address, request, actor.model, self.parent)
+            call = Call(address, request, actor.model, self.parent, bound=bound)
         step = await self._make(await self.driver.gate(call), request)
         self.calls.append(step)
         if step.by_hand or step.origin is not actor.model.origin:
@@ -131,6 +152,11 @@ class Chain:
         elif step.guest or step.proposed:
             self.unscored = self.unscored or "other settings"
         return step
+
+    async def use_tool(self, call: ToolCall, result: str, part: int) -> CallStep:
+        """The tool has run. As a step, its result is logged, and a person can change it."""
+        asked = [Message("assistant", "", (call,))]
+        return await self.ask(Role.TOOL, Actor(ToolResult(result)), asked, part=part, bound=True)
 
     async def _make(self, call: Call, proposed: Request) -> CallStep:
         emit, address, origin = self.driver.emit, call.address, call.model.origin
@@ -146,14 +172,40 @@ class Chain:
         return step
 
     async def check(self, checker: Checker, reply: CallStep) -> Grade:
+        async def find() -> Grade:
+            return unfit_grade(reply.result) or await checker(self.task, reply.result.text)
+
+        return await self.grade(reply, find)
+
+    async def grade(self, reply: CallStep, find: Callable[[], Awaitable[Grade]]) -> Grade:
         await self.driver.before_check(reply)
-        step = logged = self.driver.memory.check(reply)
+        step = logged = self.driver.memory.check(self.parent)
         if step is None:
-            grade = unfit_grade(reply.result) or await checker(self.task, reply.result.text)
+            grade = await find()
             step = CheckStep(*self._place(self.address(Role.CHECKER)), grade)
         self._end(step, reused=bool(logged))
         self.grades[self.round] = step.grade
         return step.grade
+
+    def result(self, origin: Origin, first: Outcome, grade: Grade) -> ArmResult:
+        """How the chain ended, with the calls and tokens that it added."""
+        timings = (call.result.timings for call in self.calls)
+        return ArmResult(
+            task=self.task.id,
+            arm=self.arm,
+            sample=self.sample,
+            branch=self.driver.branch_of(self.arm),
+            origin=origin,
+            first=first,
+            grade=grade,
+            reviewed=False,
+            verdict=None,
+            rounds=len({call.address.round for call in self.calls}),
+            calls=len(_finished(self.calls)),
+            usage=cost(self.calls),
+            seconds=round(sum(times.total for times in timings if times), 3),
+            unscored=self.unscored or ("no key" if self.task.check == NO_KEY else None),
+        )
 
     def _place(self, address: Address) -> tuple[str, Address, str, str | None]:
         return secrets.token_hex(6), address, self.driver.branch_of(self.arm), self.parent
@@ -161,3 +213,11 @@ class Chain:
     def _end(self, step: CallStep | CheckStep, reused: bool) -> None:
         self.parent = step.id
         self.driver.emit(StepEnded(step, reused))
+
+
+def _finished(calls: Iterable[CallStep]) -> list[CallStep]:
+    return [call for call in calls if call.origin is Origin.MODEL and not call.result.is_down]
+
+
+def cost(calls: Iterable[CallStep]) -> Usage:
+    return total_usage(call.result.usage for call in _finished(calls))

@@ -5,12 +5,10 @@ import json
 import os
 import subprocess
 import tempfile
-from contextlib import suppress
 from typing import IO
 
-import psutil
-
 from reflectlab.core.outcomes import Grade, Outcome
+from reflectlab.core.processes import environment_without_keys, kill_tree
 from reflectlab.core.text import one_line
 from reflectlab.tasks.task import Task
 
@@ -45,17 +43,12 @@ class CommandChecker:
         return Grade(Outcome.DOWN, why)
 
     async def _run(self, given: IO[bytes], printed: IO[bytes]) -> int:
-        environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not (name.startswith("REFLECTLAB_") and name.endswith("API_KEY"))
-        }
         process = await asyncio.create_subprocess_shell(
             self._command,
             stdin=given,
             stdout=printed,
             stderr=subprocess.STDOUT,
-            env={"PYTHONIOENCODING": "utf-8", **environment},
+            env={"PYTHONIOENCODING": "utf-8", **environment_without_keys()},
         )
         ended = asyncio.create_task(process.wait())
         try:
@@ -66,16 +59,8 @@ class CommandChecker:
             return ended.result()
         finally:
             if process.returncode is None:
-                _kill_tree(process.pid)
+                kill_tree(process.pid)
                 await ended
-
-
-def _kill_tree(pid: int) -> None:
-    with suppress(psutil.Error):
-        shell = psutil.Process(pid)
-        for process in (*shell.children(recursive=True), shell):
-            with suppress(psutil.Error):
-                process.kill()
 
 
 def _excerpt(printed: IO[bytes]) -> str:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import msgspec
-
 from reflectlab.checks.verdict import read_verdict
 from reflectlab.core.events import FeedbackWritten, VerdictRead
 from reflectlab.core.outcomes import Grade, Outcome, Verdict
@@ -47,6 +45,8 @@ class Reflection:
 
     async def answer(self, chain: Chain) -> Attempt:
         author, task = self.roles.author, chain.task
+        if task.temperature is not None:
+            author = author.at(task.temperature)
         if task.reply is not None:
             author = replace(author, model=FixedReply(task.reply, task.finish_reason))
         return await self._attempt(chain, author, [self.script.question()])
@@ -70,9 +70,8 @@ class Reflection:
 
     async def retry(self, chain: Chain, last: Attempt) -> Attempt:
         """The control: the question is asked again, with no feedback."""
-        author = self.roles.author
-        warmer = msgspec.structs.replace(author.settings, temperature=RETRY_TEMPERATURE)
-        return await self._attempt(chain, Actor(author.model, warmer), [self.script.question()])
+        warmer = self.roles.author.at(RETRY_TEMPERATURE)
+        return await self._attempt(chain, warmer, [self.script.question()])
 
     async def improve(self, chain: Chain, first: Attempt) -> list[Attempt]:
         """Round after round of the chain's arm, until its evaluator is content."""

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from reflectlab.checks.spec import NO_KEY
+from msgspec.structs import replace
+
+from reflectlab.checks.spec import EFFECT_KINDS, NO_KEY
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.settings import RoleSettings
-from reflectlab.core.steps import Result
+from reflectlab.core.steps import Effects, Result
 from reflectlab.models.model import Model
 from reflectlab.tasks.task import Task
 
@@ -21,6 +23,9 @@ class Actor:
     model: Model
     settings: RoleSettings = field(default_factory=RoleSettings)
 
+    def at(self, temperature: float) -> "Actor":
+        return Actor(self.model, replace(self.settings, temperature=temperature))
+
 
 @dataclass(frozen=True)
 class KeyChecker:
@@ -28,12 +33,17 @@ class KeyChecker:
 
     strict: bool = False
 
-    def grade(self, task: Task, reply: str) -> Grade:
+    def grade(self, task: Task, reply: str, thinking: str = "") -> Grade:
+        from reflectlab.checks.effects import Trace, grade_effects
         from reflectlab.checks.grading import grade_reply
 
         if task.check == NO_KEY:
             why = "The question has no key."
             return Grade(Outcome.NO_ANSWER, why, keyless=True)
+        if task.check.kind in EFFECT_KINDS:
+            # A reply by itself has changed nothing.
+            untouched = Effects(task.files or {}, task.memories or ())
+            return grade_effects(task.check, Trace(reply, untouched, said=[thinking]))
         return grade_reply(
             task.check, reply, prompt=task.prompt, lang=task.lang, strict=self.strict
         )

@@ -1,11 +1,12 @@
-"""What is said to the author and the critic. The key is never among it."""
+"""What is said to the models. The key is never among it."""
 
 from dataclasses import dataclass
 
 from reflectlab.checks.spec import wants_answer_line
 from reflectlab.core.outcomes import Grade, Outcome
-from reflectlab.core.prompts import Prompts
+from reflectlab.core.prompts import Prompts, fill
 from reflectlab.core.steps import Message
+from reflectlab.tasks.instructions import word_limit
 from reflectlab.tasks.task import Task
 
 
@@ -26,6 +27,26 @@ class Script:
 
     def revise(self, review: str) -> Message:
         return self._say("revise", review=review.strip())
+
+    def agent_instructions(self) -> Message:
+        facts = "\n".join(f"- {fact}" for fact in self.task.memories or ())
+        memories = facts and self.prompts.fill("agent_memories", facts=facts)
+        return Message("system", self.prompts.fill("agent", memories=memories))
+
+    def judge(self, rubric: str, answer: str, criterion: str | None) -> Message:
+        """What calls have in common comes first, where a server's prefix cache can keep it."""
+        task, prompts = self.task, self.prompts
+        text = prompts.fill(
+            "judge_message" if task.check.kind == "facts" else "judge",
+            rubric=fill(rubric, max_words=word_limit(task)),
+            question=task.material or task.prompt,
+            answer=answer.strip(),
+            ask=prompts.fill(
+                "ask_yes_no" if criterion else "ask_digit",
+                criterion=fill(criterion or "", max_words=word_limit(task)),
+            ),
+        )
+        return Message("user", text)
 
     def test_failed(self, grade: Grade) -> Message:
         if grade.feedback:

@@ -18,6 +18,14 @@ from reflectlab.runs.records import Twist
 from reflectlab.runs.setup import Setup
 
 
+def by_hand(call: Call, twist: Twist) -> Call:
+    """The call with what a person wrote for it: its reply, or else its prompt."""
+    if twist.text is not None:
+        return replace(call, model=FixedReply(twist.text, origin=Origin.PERSON))
+    messages = twist.messages or call.request.messages
+    return replace(call, request=msgspec.structs.replace(call.request, messages=messages))
+
+
 class Cast:
     def __init__(self, live: Setup | None) -> None:
         self.live = live
@@ -28,19 +36,20 @@ class Cast:
         """The call as it will be made, given what its branch and its own fork have changed."""
         role = call.address.role
         if twist.text is not None:
-            return replace(call, model=FixedReply(twist.text, origin=Origin.PERSON))
+            return by_hand(call, twist)
         # A reply that came with the task stands, unless this very step is being redone.
         if call.model.origin is Origin.FIXED and not fork:
             return call
         own = self.live.actors[role].settings if self.live else logged_as
-        temperature = call.request.temperature
-        if temperature == logged_as.temperature:
-            temperature = own.temperature
+        # What the pattern set for this one call stands, and the rest follows the live settings.
+        temperature, limit = call.request.temperature, call.request.max_tokens
+        temperature = own.temperature if temperature == logged_as.temperature else temperature
+        limit = own.max_tokens if limit == logged_as.max_tokens or own.think else limit
         request = msgspec.structs.replace(
             call.request,
             messages=twist.messages or call.request.messages,
             model=twist.model or own.model,
-            max_tokens=own.max_tokens,
+            max_tokens=limit,
             temperature=temperature if twist.temperature is None else twist.temperature,
             think=own.think,
         )

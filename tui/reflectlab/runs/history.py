@@ -17,6 +17,7 @@ from reflectlab.runs.log import runs_dir
 from reflectlab.runs.records import FORMAT, Fork, Header, Record, TaskCopy
 from reflectlab.tasks.task import Task
 
+_OPENING = "calendar-en-smollm2-1.7b"
 _LONGEST_LINE = 256_000_000
 _STEP_STARTS = (b'{"type":"call"', b'{"type":"check"')
 _decode_record = msgspec.json.Decoder(Record).decode
@@ -67,8 +68,10 @@ class PastRun:
 
 
 def recordings() -> list[Entry]:
+    """The first is the one that the app opens on."""
     folder = Path(str(resources.files("reflectlab_recordings")))
-    return [read_entry(path, shipped=True) for path in sorted(folder.glob("*.jsonl"))]
+    paths = sorted(folder.glob("*.jsonl"), key=lambda path: (path.stem != _OPENING, path.stem))
+    return [read_entry(path, shipped=True) for path in paths]
 
 
 def own_runs() -> Iterator[Entry]:

@@ -4,8 +4,10 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
+from reflectlab.core.judging import Judge
 from reflectlab.core.languages import Lang
-from reflectlab.core.settings import RoleSettings
+from reflectlab.core.search import PROPOSAL, Search
+from reflectlab.core.settings import MODEL_ROLES, RoleSettings
 from reflectlab.core.steps import (
     Address,
     Arm,
@@ -31,6 +33,21 @@ class Plan(Struct, frozen=True):
     repeat: int = 1
     own_checker: bool = False
     """The user's command stood in for the tasks' checks. A log never names it."""
+    guard: bool = True
+    """The built-in agent's tools refuse any path outside its work folder."""
+    agent: str | None = None
+    """The file name of the learner's agent that took every task. Only a flag can run one."""
+    prompt: str | None = None
+    """The name of the saved prompt that the tasks were put under."""
+    judges: tuple[Judge, ...] = ()
+    search: Search | None = None
+
+    def is_for_agent(self, task: Task) -> bool:
+        return bool(self.agent) or task.is_agent
+
+    def arms_of(self, task: Task) -> list[Arm]:
+        lone = self.is_for_agent(task) or (self.search and task.group == PROPOSAL)
+        return [Arm.NONE] if lone else self.scored_arms
 
     @property
     def scored_arms(self) -> list[Arm]:
@@ -56,12 +73,27 @@ class Header(Struct, frozen=True, tag_field="type", tag="run"):
     by_hand: bool = False
     """It was run on the bench, and is no experiment."""
 
+    @property
+    def all_roles(self) -> dict[Role, RoleSettings]:
+        """A role that the log does not name is the author's."""
+        author = self.roles.get(Role.AUTHOR, RoleSettings())
+        return {role: self.roles.get(role, author) for role in MODEL_ROLES}
+
+    @property
+    def is_judged(self) -> bool:
+        """It is a run of `judge` or of `optimize`."""
+        return Arm.JUDGE in self.plan.arms and not self.by_hand
+
     def model_names(self) -> dict[Role, str | None]:
         return {role: self.model_name(role) for role in self.roles}
 
     def model_name(self, role: Role = Role.AUTHOR) -> str | None:
         server = self.servers.get(role)
-        return server.model_name if server else self.roles.get(role, RoleSettings()).model
+        own, author = self.all_roles[role], self.all_roles[Role.AUTHOR]
+        if (own.base_url, own.model) == (author.base_url, author.model):
+            # A role that was never called has said nothing of itself.
+            server = server or self.servers.get(Role.AUTHOR)
+        return server.model_name if server else own.model
 
 
 class TaskCopy(Struct, frozen=True, tag_field="type", tag="task"):
@@ -69,12 +101,13 @@ class TaskCopy(Struct, frozen=True, tag_field="type", tag="task"):
 
 
 class Twist(Struct, frozen=True, omit_defaults=True):
-    """What a fork changes. A model or temperature holds for that role from then on."""
+    """What a fork changes. A model, a temperature or judges hold for that role from then on."""
 
     messages: tuple[Message, ...] | None = None
     text: str | None = None
     model: str | None = None
     temperature: float | None = None
+    judges: tuple[Judge, ...] = ()
 
 
 class Fork(Struct, frozen=True, tag_field="type", tag="branch"):

@@ -8,14 +8,18 @@ import msgspec
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import RoleSettings, Settings
-from reflectlab.core.steps import MAIN_BRANCH, Role, was_down
+from reflectlab.core.steps import MAIN_BRANCH, Address, Role, was_down
+from reflectlab.core.text import one_line
 from reflectlab.models.model import LiveModel
 from reflectlab.models.served import ServedModel
 from reflectlab.patterns.chain import Memory
-from reflectlab.runs.experiment import Experiment, is_unsettled
+from reflectlab.patterns.own_agent import OwnAgent
+from reflectlab.runs.experiment import Experiment
 from reflectlab.runs.history import Entry, read_run
 from reflectlab.runs.log import RunLog, Warn, runs_dir
+from reflectlab.runs.optimisation import Optimisation
 from reflectlab.runs.setup import Setup
+from reflectlab.runs.tally import is_unsettled
 
 
 def resume(
@@ -24,35 +28,46 @@ def resume(
     warn: Warn,
     moved: Mapping[Role, Mapping[str, object]] | None = None,
     loaded: Mapping[str, LiveModel] | None = None,
+    agent: OwnAgent | None = None,
 ) -> Experiment:
-    """`own` gives the keys and the checker, which no log holds. `moved` overrides addresses."""
+    """`own` has the keys and the checker, and `agent` the code, which no log holds.
+
+    `moved` overrides addresses.
+    """
     past = read_run(entry, steps=False)
     header = past.header
-    _refuse_unfit(entry, past.is_own, own)
-    arms = header.plan.scored_arms
-    steps = read_run(
-        entry,
-        lambda at: any(is_unsettled(past.results.get((at.task, at.sample, arm))) for arm in arms),
-    ).steps
+    _refuse_unfit(entry, past.is_own, own, agent)
+    arms = {task.id: header.plan.arms_of(task) for task in past.tasks}
+
+    def is_needed(at: Address) -> bool:
+        results = (past.results.get((at.task, at.sample, arm)) for arm in arms.get(at.task, ()))
+        return any(map(is_unsettled, results))
+
+    steps = read_run(entry, is_needed).steps
     memory = Memory(step for step in steps if step.branch == MAIN_BRANCH and not was_down(step))
-    roles = {role: _moved(it, (moved or {}).get(role, {})) for role, it in header.roles.items()}
+    roles = {role: _moved(it, (moved or {}).get(role, {})) for role, it in header.all_roles.items()}
     checker = own.checker if header.plan.own_checker else None
     settings = replace(
         own.with_keys_as_before(header.key_sources, os.environ), roles=roles, checker=checker
     )
-    setup = replace(Setup.live(settings, header.plan, loaded), prompts=Setup.replay(header).prompts)
-    for role, model in setup.models.items():
-        if isinstance(model, ServedModel):
-            model.kept_to = header.servers.get(role)
+    if agent and header.plan.agent:
+        setup = Setup.of_agent(agent, settings, header.plan)
+    else:
+        setup = Setup.live(settings, header.plan, loaded)
+    setup = replace(setup, prompts=Setup.replay(header).prompts)
+    for role, info in header.servers.items():
+        if isinstance(model := setup.models.get(role), ServedModel):
+            model.kept_to = info
     log = RunLog.reopen(entry.path, warn)
-    return Experiment(header, past.tasks, setup, log, past.results.values(), memory)
+    kind = Optimisation if header.plan.search else Experiment
+    return kind(header, past.tasks, setup, log, past.results.values(), memory)
 
 
 def _moved(logged: RoleSettings, changes: Mapping[str, object]) -> RoleSettings:
     return msgspec.structs.replace(logged, **changes) if logged.base_url else logged
 
 
-def _refuse_unfit(entry: Entry, is_own: bool, own: Settings) -> None:
+def _refuse_unfit(entry: Entry, is_own: bool, own: Settings, agent: OwnAgent | None) -> None:
     header = entry.header
     if header.by_hand:
         raise UserError(
@@ -63,5 +78,7 @@ def _refuse_unfit(entry: Entry, is_own: bool, own: Settings) -> None:
             f"{entry.path} is not one of your runs, and resuming would contact the server that "
             f"it names. If you trust it, copy it into {runs_dir()} first."
         )
+    if (name := header.plan.agent) and not (agent and agent.name == name):
+        raise UserError(f"This run measured {one_line(name)}. Give it again with --agent.")
     if header.plan.own_checker and not own.checker:
         raise UserError("This run was graded by your own command. Give it again with --checker.")

@@ -34,6 +34,8 @@ def window_warning(setup: Setup, arms: Collection[Arm]) -> str | None:
 def _held_by(role: Role, arms: Collection[Arm]) -> dict[str, Role]:
     """The replies in the role's longest conversation, and who writes each."""
     held = {"answer": Role.AUTHOR}
+    if role is Role.JUDGE or set(arms) <= {Arm.NONE, Arm.JUDGE}:
+        return {}
     if Arm.CRITIC in arms:
         held["review"] = Role.CRITIC
     if role is Role.CRITIC:

@@ -1,44 +1,53 @@
 """Everything that a run needs besides its tasks: who fills each role, the prompts and the plan."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from reflectlab import __version__
+from reflectlab.core.judging import Judge
 from reflectlab.core.languages import Lang
-from reflectlab.core.prompts import Prompts, load_prompts
-from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings, is_built_in
+from reflectlab.core.prompts import Prompts, load_prompts, shipped_templates
+from reflectlab.core.settings import MODEL_ROLES, Settings, is_built_in
 from reflectlab.core.steps import Arm, Role, ServerInfo
 from reflectlab.models.live import live_models
-from reflectlab.models.model import LiveModel
+from reflectlab.models.model import LiveModel, Reachable
 from reflectlab.models.recording import NoModel
 from reflectlab.patterns.chain import Chain, Driver
-from reflectlab.patterns.roles import Actor, Checker, KeyChecker, Roles, missing_checker
+from reflectlab.patterns.roles import Actor, Checker, missing_checker
+from reflectlab.runs.jury import seat_of, seats
 from reflectlab.runs.records import FORMAT, Header, Plan
 from reflectlab.tasks.task import Task
+
+if TYPE_CHECKING:
+    from reflectlab.patterns.own_agent import OwnAgent
 
 
 @dataclass(frozen=True)
 class Setup:
-    actors: Mapping[Role, Actor]
+    actors: Mapping[str, Actor]
+    """By seat: each role, and each model of a jury."""
     plan: Plan
     prompts: Mapping[Lang, Prompts]
-    models: Mapping[Role, LiveModel] = field(default_factory=dict)
+    models: Mapping[str, LiveModel] = field(default_factory=dict)
     checker: Checker | None = None
     """The user's own, in place of the tasks' checks."""
     key_sources: dict[str, str] = field(default_factory=dict)
     borrowed: tuple[LiveModel, ...] = ()
+    agent: "OwnAgent | None" = None
 
     @classmethod
     def live(
         cls, settings: Settings, plan: Plan, loaded: Mapping[str, LiveModel] | None = None
     ) -> "Setup":
         """`loaded` lends built-in models by name, so that none is held in memory twice."""
-        models = live_models(settings, loaded or {})
-        actors = {role: Actor(models[role], own) for role, own in settings.roles.items()}
-        urls = {own.base_url for own in settings.roles.values()}
+        filled = seats(settings.roles, plan.judges)
+        models = live_models(filled, settings.keys, loaded or {})
+        actors = {seat: Actor(models[seat], own) for seat, own in filled.items()}
+        urls = {own.base_url for own in filled.values()}
         sources = {url: name for url, name in settings.key_sources.items() if url in urls}
         borrowed = tuple((loaded or {}).values())
         setup = cls(actors, plan, {}, models, key_sources=sources, borrowed=borrowed)
@@ -49,22 +58,31 @@ class Setup:
         return cls({role: Actor(NoModel()) for role in MODEL_ROLES}, plan, {})
 
     @classmethod
-    def replay(cls, header: Header) -> "Setup":
-        actors = {
-            role: Actor(NoModel(), header.roles.get(role, RoleSettings())) for role in MODEL_ROLES
-        }
-        prompts = {lang: Prompts(templates) for lang, templates in header.prompts.items()}
-        return cls(
-            actors,
-            header.plan,
-            prompts,
-            checker=missing_checker if header.plan.own_checker else None,
-        )
+    def of_agent(cls, agent: "OwnAgent", settings: Settings, plan: Plan) -> "Setup":
+        """A learner's agent reaches its own model, so it needs no server of ours."""
+        plan = msgspec.structs.replace(plan, agent=agent.name, guard=True)
+        return replace(cls.without_model(plan), agent=agent).with_checker(settings)
 
-    def with_prompts(self, tasks: Iterable[Task]) -> "Setup":
-        """The same set-up with the prompts for these tasks, as they are on disk now."""
-        languages = sorted({task.lang for task in tasks})
-        return replace(self, prompts={lang: load_prompts(lang) for lang in languages})
+    @classmethod
+    def replay(cls, header: Header) -> "Setup":
+        filled = seats(header.all_roles, header.plan.judges)
+        actors = {seat: Actor(NoModel(), own) for seat, own in filled.items()}
+        prompts = {
+            lang: Prompts({**shipped_templates(lang), **logged})
+            for lang, logged in header.prompts.items()
+        }
+        checker = missing_checker if header.plan.own_checker else None
+        return cls(actors, header.plan, prompts, checker=checker)
+
+    def fitted_to(self, tasks: Sequence[Task]) -> "Setup":
+        """With the prompts for these tasks as they are on disk now, and only their arms."""
+        prompts = {lang: load_prompts(lang) for lang in sorted({task.lang for task in tasks})}
+        only_agents = all(map(self.plan.is_for_agent, tasks))
+        plan = msgspec.structs.replace(self.plan, arms=(Arm.NONE,)) if only_agents else self.plan
+        return replace(self, prompts=prompts, plan=plan)
+
+    def with_judges(self, judges: tuple[Judge, ...]) -> "Setup":
+        return replace(self, plan=msgspec.structs.replace(self.plan, judges=judges))
 
     def with_checker(self, settings: Settings) -> "Setup":
         if not settings.checker:
@@ -85,39 +103,47 @@ class Setup:
             title=title,
             task_count=0,
             plan=self.plan,
-            roles={role: actor.settings for role, actor in self.actors.items()},
+            roles={role: self.actors[role].settings for role in MODEL_ROLES},
             servers=self.servers(),
             prompts={lang: prompts.templates for lang, prompts in self.prompts.items()},
             key_sources=self.key_sources,
         )
 
     async def run(self, task: Task, arms: Iterable[Arm], driver: Driver, sample: int = 0) -> None:
-        # The readers behind the pattern are not needed for the first screen.
-        from reflectlab.patterns.arms import run_arms
-        from reflectlab.patterns.reflection import Reflection
-        from reflectlab.patterns.script import Script
+        # The patterns, and the readers behind them, are not needed for the first screen.
+        from reflectlab.runs.dispatch import run_task
 
-        checker = self.checker or KeyChecker(self.plan.strict_answer)
-        roles = Roles(self.actors[Role.AUTHOR], self.actors[Role.CRITIC], checker)
-        script = Script(task, self.prompts.get(task.lang, Prompts({})))
-        pattern = Reflection(roles, script, self.plan.revise_always, self.plan.rounds)
-        await run_arms(pattern, Chain(driver, task, sample=sample), list(arms))
+        await run_task(self, Chain(driver, task, sample=sample), list(arms))
+
+    @property
+    def parties(self) -> dict[str, Reachable]:
+        """Whoever the plan will call."""
+        if self.agent:
+            return {"agent": self.agent}
+        called: list[str] = [Role.AUTHOR, *([Role.CRITIC] if Arm.CRITIC in self.plan.arms else [])]
+        called += map(seat_of, self.plan.judges)
+        return {seat: self.models[seat] for seat in called if seat in self.models}
+
+    @property
+    def called_models(self) -> list[str]:
+        return [name for seat in self.parties if (name := self.actors[seat].settings.model)]
 
     @property
     def concurrency(self) -> int:
-        return min(
-            model.concurrency for model in self.models.values() if model.info or not self.servers()
-        )
+        parties = self.parties.values()
+        reached = [party for party in parties if party.info]
+        return min(party.concurrency for party in reached or parties)
 
     @property
     def built_in(self) -> dict[str, LiveModel]:
-        names = {role: self.actors[role].settings.model for role in self.models}
+        names = {seat: self.actors[seat].settings.model for seat in self.models}
         return {
-            name: self.models[role] for role, name in names.items() if name and is_built_in(name)
+            name: self.models[seat] for seat, name in names.items() if name and is_built_in(name)
         }
 
     def servers(self) -> dict[Role, ServerInfo]:
-        return {role: model.info for role, model in self.models.items() if model.info}
+        known: Mapping[str, Reachable] = {Role.AUTHOR: self.agent} if self.agent else self.models
+        return {role: info for role in MODEL_ROLES if role in known and (info := known[role].info)}
 
     async def close(self) -> None:
         for model in self.models.values():

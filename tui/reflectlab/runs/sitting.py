@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.events import Emit, Event, StepEnded
+from reflectlab.core.judging import Judge
 from reflectlab.core.steps import (
     MAIN_BRANCH,
     Address,
@@ -22,7 +23,7 @@ from reflectlab.core.steps import (
 )
 from reflectlab.models.recording import NoModel, Recording
 from reflectlab.patterns.chain import Call, Driver, Memory
-from reflectlab.runs.cast import Cast
+from reflectlab.runs.cast import Cast, by_hand
 from reflectlab.runs.log import RunLog
 from reflectlab.runs.pacer import Pacer
 from reflectlab.runs.records import Fork, Record, Twist
@@ -61,9 +62,18 @@ class Sitting:
     def shown_calls(self) -> list[CallStep]:
         return [call for call in self.tree.calls(self.track) if call.id in self.seen]
 
+    @property
+    def turns_shown(self) -> int:
+        return sum(call.id in self.seen for call in self.tree.turns(self.track))
+
+    @property
+    def judges(self) -> tuple[Judge, ...]:
+        forked = self.tree.twist_for(self._branch_of(Arm.JUDGE), Role.JUDGE).judges
+        return forked or self.setup.plan.judges
+
     def show_first(self, count: int) -> None:
-        """Go back or forth to where this many of the track's calls have been taken."""
-        calls = [call.id for call in self.tree.calls(self.track)]
+        """Go back or forth to where this many of the track's turns have been taken."""
+        calls = [call.id for call in self.tree.turns(self.track)]
         self.seen = self.seen.difference(calls).union(calls[: max(count, 0)])
 
     def open_track(self, track: Track) -> None:
@@ -101,6 +111,8 @@ class Sitting:
         async def gate(call: Call) -> Call:
             if call.logged and call.logged.id in self.seen:
                 return call
+            if call.address.role is Role.TOOL:
+                return call if call.logged else self._fill(call)
             if call.logged or self._twist(call.address).text is None:
                 self.held = call.address
                 try:
@@ -115,7 +127,8 @@ class Sitting:
             return filled
 
         async def before_check(reply: CallStep) -> None:
-            if reply.result.failure or self.task.check == NO_KEY or arms:
+            unfinished = reply.result.failure or reply.result.tool_calls
+            if unfinished or self.task.check == NO_KEY or arms:
                 return
             self.awaiting_guess = reply
             try:
@@ -132,6 +145,8 @@ class Sitting:
         async def gate(call: Call) -> Call:
             if call.logged and call.logged.id in self.seen:
                 return call
+            if call.address.role is Role.TOOL:
+                return call
             raise _Reached(call if call.logged else self._fill(call))
 
         try:
@@ -142,9 +157,9 @@ class Sitting:
 
     async def _drive(self, driver: Driver, arms: Sequence[Arm]) -> None:
         if not self.setup.prompts:
-            self.setup = self.setup.with_prompts([self.task])
+            self.setup = self.setup.fitted_to([self.task])
         driver = replace(driver, memory=self._memory(arms))
-        await self.setup.run(self.task, arms, driver, self._sample)
+        await self.setup.with_judges(self.judges).run(self.task, arms, driver, self._sample)
 
     def _branch_of(self, arm: Arm) -> str:
         return self.tree.with_arm(self.track, arm).branch
@@ -164,6 +179,8 @@ class Sitting:
 
     def _fill(self, call: Call) -> Call:
         at = call.address
+        if call.bound:
+            return by_hand(call, self._own_twist(at) or Twist())
         logged_as = self.setup.actors[at.role].settings
         call = self._cast.fill(call, logged_as, self._twist(at), self._own_twist(at))
         if call.model.origin is not Origin.MODEL:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from reflectlab.core.judging import Judge
 from reflectlab.core.steps import MAIN_BRANCH, Arm, ArmResult, CallStep, CheckStep, Role
 from reflectlab.runs.records import Fork, Record, Twist
 
@@ -69,6 +70,10 @@ class RunTree:
     def calls(self, track: Track) -> list[CallStep]:
         return [step for step in self.path(track) if isinstance(step, CallStep)]
 
+    def turns(self, track: Track) -> list[CallStep]:
+        """The calls that each take a key press. A tool's result comes with its round."""
+        return [call for call in self.calls(track) if call.address.role is not Role.TOOL]
+
     def with_arm(self, track: Track, arm: Arm) -> Track:
         """Another arm hangs on the branch that made the first answer."""
         for fork in reversed(self.lineage(track.branch)):
@@ -77,14 +82,15 @@ class RunTree:
         return Track(MAIN_BRANCH, arm)
 
     def twist_for(self, branch: str, role: Role) -> Twist:
-        """The model and temperature that the forks so far have given a role."""
+        """The model, temperature and judges that the forks so far have given a role."""
         model = temperature = None
+        judges: tuple[Judge, ...] = ()
         for fork in self.lineage(branch):
             if fork.at.role is role:
-                model = fork.twist.model or model
+                model, judges = fork.twist.model or model, fork.twist.judges or judges
                 if fork.twist.temperature is not None:
                     temperature = fork.twist.temperature
-        return Twist(model=model, temperature=temperature)
+        return Twist(model=model, temperature=temperature, judges=judges)
 
     def tracks(self, including: Track) -> Iterator[tuple[int, Track]]:
         """Each track with its depth, every one under the track that it was forked from."""

@@ -1,6 +1,8 @@
 """What the bench has open: a list of tasks, a past run if one holds them, and who can answer."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,10 +18,11 @@ from reflectlab.runs.setup import Setup
 from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.tree import RunTree, Track
 from reflectlab.tasks.store import TaskStore
-from reflectlab.tasks.suites import load_suite
+from reflectlab.tasks.suites import SUITES, load_suite
 from reflectlab.tasks.task import Task
 
-_FIRST_SUITE = "calendar"
+if TYPE_CHECKING:
+    from reflectlab.patterns.own_agent import OwnAgent
 
 
 class Workspace:
@@ -39,6 +42,11 @@ class Workspace:
         self.place = 0
         self.sample = 0
         self.arm = Arm.CRITIC
+        """The arm to start in, for a task that has it."""
+        self.agent: OwnAgent | None = None
+        """The learner's own, which then takes every task."""
+        self.offered_agent: Path | None = None
+        """One that lies beside the task file. It runs only if the user says so."""
 
     @property
     def live(self) -> Setup | None:
@@ -56,15 +64,28 @@ class Workspace:
     @property
     def arms(self) -> list[Arm]:
         """Without a key, nothing can choose what to redo."""
+        past = self.replaying
+        if self.task.is_agent or (past.header.plan.agent if past else self.agent):
+            return [Arm.NONE]
         keyless = self.task.check == NO_KEY and not self.settings.checker
-        return [Arm.NONE, Arm.CRITIC] if keyless else list(Arm)[:4]
+        return [Arm.NONE, Arm.CRITIC, *([] if keyless else [Arm.TEST, Arm.RETRY]), Arm.JUDGE]
+
+    def suites(self) -> list[list[Task]]:
+        return [load_suite(name, self.lang or "en", self.seed) for name in SUITES]
 
     def suite(self) -> list[Task]:
-        return load_suite(_FIRST_SUITE, self.lang or "en", self.seed)
+        """The one that has the task in hand, or else the first."""
+        ids = [self.task.id] if self.tasks else []
+        name = next((it for it in SUITES for id in ids if id.startswith(f"{it}-")), SUITES[0])
+        return load_suite(name, self.lang or "en", self.seed)
 
-    def start(self, what: str | None = None, replay: str | None = None) -> None:
+    def start(
+        self, what: str | None = None, replay: str | None = None, prompt: str | None = None
+    ) -> None:
         if replay:
             self.open_past(find_run(replay))
+        elif self.agent:
+            what = what or "agent"
         elif not self.live and (shipped := recordings()):
             self.open_past(shipped[0])
             self.chose_past = False
@@ -72,24 +93,30 @@ class Workspace:
             self.tasks = self.suite()
         if what:
             self._open_named(what)
+        if prompt and not replay:
+            from reflectlab.tasks.instructions import under_prompt
+
+            self.tasks = under_prompt(self.tasks, prompt)
         if self.live:
             # A faulty override is better explained now than at the first key press.
-            self.live.with_prompts([self.task])
+            self.live.fitted_to([self.task])
 
     def _open_named(self, what: str) -> None:
         if listed := next((task for task in self.tasks if task.id == what), None):
             self.open_task(listed)
         else:
-            from reflectlab.tasks.lookup import find_tasks
+            from reflectlab.tasks.lookup import agent_beside, find_tasks
 
-            self.tasks, self.place = find_tasks([what], lang=self.lang, seed=self.seed), 0
+            own = self.agent is not None
+            self.tasks = find_tasks([what], lang=self.lang, seed=self.seed, for_own_agent=own)
+            self.place, self.offered_agent = 0, None if own else agent_beside([what], self.tasks)
 
     def open_past(self, entry: Entry) -> None:
         self.past, self.chose_past = read_run(entry), True
         self.tasks, self.place = self.past.tasks, 0
         self.sample = min((step.address.sample for step in self.past.steps), default=0)
         ran = [arm for arm in (*self.past.arms, *self.past.header.plan.arms) if arm is not Arm.NONE]
-        if self.arm not in ran:
+        if self.arm not in ran and not all(map(self.past.header.plan.is_for_agent, self.tasks)):
             self.arm = ran[0] if ran else Arm.NONE
 
     def open_task(self, task: Task, among: list[Task] | None = None) -> None:
@@ -129,16 +156,36 @@ class Workspace:
 
     def sit_down(self, warn: Warn) -> Sitting:
         """A sitting at the task in hand. It writes nothing until it takes a new step."""
-        if self.arm not in self.arms:
-            self.arm = Arm.CRITIC
+        if not (self.live or self.agent or (self.replaying and self.chose_past)):
+            self._turn_to_recording()
         past = self.replaying
         sitting = self._replay(past, warn) if past else self._afresh(warn)
-        sitting.track = Track(MAIN_BRANCH, self.arm)
+        sitting.track = Track(MAIN_BRANCH, self._first_arm(sitting.setup.plan))
         return sitting
 
+    def _first_arm(self, plan: Plan) -> Arm:
+        arms = [arm for arm in self.arms if arm is not Arm.JUDGE or plan.judges]
+        return next(arm for arm in (self.arm, Arm.CRITIC, Arm.NONE) if arm in arms)
+
+    def _turn_to_recording(self) -> None:
+        """With no model, a task is answered by whichever recording holds it."""
+
+        def fits(run: PastRun) -> bool:
+            guarded_alike = run.header.plan.guard == self.plan.guard or not self.task.is_agent
+            return self.task in run.tasks and guarded_alike
+
+        if not (self.past and fits(self.past)):
+            entries = (it for it in recordings() if self.task.lang in it.header.prompts)
+            runs = (read_run(entry) for entry in entries if not entry.header.is_judged)
+            if found := next(filter(fits, runs), None):
+                self.past, self.sample, self.chose_past = found, 0, False
+            elif self.replaying:
+                self.past = None
+
     def _afresh(self, warn: Warn) -> Sitting:
-        plan = msgspec.structs.replace(self.plan, arms=(self.arm,))
+        plan = msgspec.structs.replace(self.plan, arms=(self._first_arm(self.plan),))
         setup = replace(self.live, plan=plan) if self.live else Setup.without_model(plan)
+        setup = Setup.of_agent(self.agent, self.settings, plan) if self.agent else setup
         log = RunLog.new(
             lambda: _by_hand(sitting.setup.header(""), sitting.task), [self.task], warn
         )
@@ -147,16 +194,18 @@ class Workspace:
 
     def _replay(self, past: PastRun, warn: Warn) -> Sitting:
         task, header = self.task, past.header
+        setup = Setup.replay(header)
         if past.is_own and header.by_hand:
             # It may have grown since it was read.
             self.past = past = read_run(Entry(past.path, header))
             log = RunLog.reopen(past.path, warn)
         else:
             # An experiment, a recording and someone else's file stay as they are.
-            copy = _by_hand(header, task)
+            copy = _by_hand(msgspec.structs.replace(header, prompts=setup.header("").prompts), task)
             log = RunLog.new(lambda: copy, [task], warn, past.records_of(task.id, self.sample))
         tree = RunTree(past.records_of(task.id, self.sample))
-        setup = Setup.replay(header)
+        if self.agent and self.agent.name == header.plan.agent and past.is_own:
+            setup = replace(setup, agent=self.agent)
         # One run has one checker, or its grades could not be compared.
         setup = setup.with_checker(self.settings) if header.plan.own_checker else setup
         sitting = Sitting(task, setup, self.cast, tree, log, self.sample)

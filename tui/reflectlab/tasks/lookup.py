@@ -13,9 +13,9 @@ from reflectlab.core.text import one_line
 from reflectlab.tasks.files import read_file
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.suites import SUITES, load_suite
-from reflectlab.tasks.task import Task, make_check, unused_id
+from reflectlab.tasks.task import Task, unused_id, validate
 
-MINE = "mine"
+MINE, AGENT = "mine", "agent"
 Tell = Callable[[str], None]
 """Hears how anything in a file that could be read two ways was read."""
 
@@ -26,20 +26,32 @@ def find_tasks(
     lang: Lang | None = None,
     seed: int | None = None,
     tell: Tell = lambda note: None,
+    for_own_agent: bool = False,
 ) -> list[Task]:
     """The tasks of each suite, `mine`, task id or file named, in order and with unique ids."""
-    suites = {name: load_suite(name, lang or "en", seed) for name in SUITES}
-    named = [task for name in what for task in _find(name, suites, lang, tell)]
+    found = {name: _find(name, lang, seed, tell) for name in what if name != AGENT}
+    if AGENT in what:
+        # Beside a learner's own tasks, the six speak the same language as those.
+        spoken = {task.lang for tasks in found.values() for task in tasks}
+        usual: Lang = "pt" if for_own_agent else "en"
+        found[AGENT] = load_suite(AGENT, lang or (spoken.pop() if len(spoken) == 1 else usual))
+    named = [task for name in what for task in found[name]]
     if not named:
         raise UserError(_nothing_found(what, lang))
     return _told_apart(list(dict.fromkeys(named)))
 
 
-def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None, tell: Tell) -> list[Task]:
-    # The store comes last, so that damage to it stands in the way of nothing else.
-    shipped = {task.id: [task] for suite in suites.values() for task in suite} | suites
-    if name in shipped:
-        return shipped[name]
+def agent_beside(what: Iterable[str], tasks: Iterable[Task]) -> Path | None:
+    """An agente.py beside a file of agent tasks is probably the agent that they are for."""
+    if not any(task.is_agent for task in tasks):
+        return None
+    files = (name for name in what if name not in (*SUITES, MINE) and os.path.isfile(name))  # noqa: PTH113
+    return next((path for it in files if (path := Path(it).with_name("agente.py")).is_file()), None)
+
+
+def _find(name: str, lang: Lang | None, seed: int | None, tell: Tell) -> list[Task]:
+    if name in SUITES:
+        return load_suite(name, lang or "en", seed)
     if name == MINE:
         return [_gradable(task) for task in _in_language(TaskStore().all(), lang)]
     # Path.exists raises on a name that is too long to be a file.
@@ -48,7 +60,9 @@ def _find(name: str, suites: dict[str, list[Task]], lang: Lang | None, tell: Tel
         for note in file.notes:
             tell(f"{name}: {note}")
         return _in_language(file.tasks, lang)
-    return [_own_task(name, shipped)]
+    # The store comes last, so that damage to it stands in the way of nothing else.
+    shipped = {task.id: task for it in SUITES for task in load_suite(it, lang or "en", seed)}
+    return [shipped.get(name) or _own_task(name, [*SUITES, *shipped])]
 
 
 def _own_task(name: str, other_names: Iterable[str]) -> Task:
@@ -70,7 +84,7 @@ def _own_task(name: str, other_names: Iterable[str]) -> Task:
 def _gradable(task: Task) -> Task:
     """A key spoilt by editing the store by hand is caught before any model is called."""
     try:
-        make_check(task.check.kind, task.check.value, task.lang)
+        validate(task)
     except UserError as error:
         raise UserError(f"Edit your task {one_line(task.id)}. {error}") from None
     return task

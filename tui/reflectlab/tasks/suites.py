@@ -1,5 +1,6 @@
 """The suites of tasks that ship with reflectlab."""
 
+from importlib import import_module
 from importlib.resources import files
 
 import msgspec
@@ -9,16 +10,24 @@ from reflectlab.core.languages import Lang
 from reflectlab.core.text import one_line
 from reflectlab.tasks.task import Task
 
-SUITES = ("calendar",)
+SUITES = ("calendar", "agent", "sms")
+_GENERATED = ("calendar", "sms")
 
 
 def load_suite(name: str, lang: Lang = "en", seed: int | None = None) -> list[Task]:
-    """The set that ships or, given a seed, a fresh one of the same shape."""
+    """The set that ships or, given a seed and a suite that is generated, a fresh one."""
     if name not in SUITES:
         raise UserError(f"There is no suite “{one_line(name)}”. Use one of: {', '.join(SUITES)}.")
-    if seed is not None:
-        from reflectlab.tasks.calendar_suite import generate
+    if seed is not None and name in _GENERATED:
+        tasks: list[Task] = import_module(f"reflectlab.tasks.{name}_suite").generate(lang, seed)
+    else:
+        shipped = files("reflectlab_tasks") / "suites" / f"{name}.{lang}.jsonl"
+        tasks = msgspec.json.Decoder(Task).decode_lines(shipped.read_bytes())
+    return _under_base_prompt(tasks, lang) if name == "sms" else tasks
 
-        return generate(lang, seed)
-    shipped = files("reflectlab_tasks") / "suites" / f"{name}.{lang}.jsonl"
-    return msgspec.json.Decoder(Task).decode_lines(shipped.read_bytes())
+
+def _under_base_prompt(notices: list[Task], lang: Lang) -> list[Task]:
+    from reflectlab.tasks.instructions import BASE, INSTRUCTIONS, instructed
+
+    _, instruction = INSTRUCTIONS.read(BASE, lang)
+    return [instructed(notice, instruction) for notice in notices]

@@ -17,6 +17,7 @@ from reflectlab.core.events import (
     StepEnded,
     Streamed,
     VerdictRead,
+    Waiting,
 )
 from reflectlab.core.outcomes import Outcome, Verdict
 from reflectlab.core.steps import Arm, ArmResult, CallStep, CheckStep, Role
@@ -46,7 +47,7 @@ class ReplyPane(Pane):
             if self._call and self._passage:
                 if isinstance(event.update, Streamed):
                     self._pending += event.update.pieces
-                else:
+                elif isinstance(event.update, Waiting):
                     self._passage.explain_wait(event.update.reason)
                     self._changed = True
         elif isinstance(event, CallBegan):

@@ -11,7 +11,8 @@ from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.outcomes import Change, CriticGrade, Outcome, compare, grade_critic
 from reflectlab.core.steps import Arm, ArmResult
 from reflectlab.core.text import one_line
-from reflectlab.runs.experiment import Cell, Job
+from reflectlab.runs.experiment import Job
+from reflectlab.runs.tally import Cell
 
 
 def _change(result: ArmResult) -> Change | None:

@@ -15,6 +15,7 @@ from reflectlab.models.builtin.messages import Ask, Failed, Said, Stop
 from reflectlab.models.dialects import ALTERNATIVES
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.reply import Reply
+from reflectlab.models.written_calls import in_writing, with_written_calls
 
 STOPPING_SECONDS = 1.0
 # The engine takes whatever is left unsaid from the model's generation_config.json.
@@ -60,6 +61,8 @@ class BuiltInModel:
         await self._stopped()
 
     async def __call__(self, request: Request, report: Report) -> Result:
+        if request.tools:
+            return with_written_calls(await self(in_writing(request), report))
         async with self._turn:
             await self._stopped()
             reply = Reply(request, report)

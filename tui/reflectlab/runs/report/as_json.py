@@ -3,11 +3,14 @@
 from fractions import Fraction
 from typing import Any
 
+import msgspec
+
 from reflectlab.core.outcomes import CriticGrade, Outcome
 from reflectlab.core.steps import Arm, ArmResult, Usage
 from reflectlab.runs.report.notes import notices
 from reflectlab.runs.report.report import Report
 from reflectlab.runs.scores import ArmScore, Score
+from reflectlab.tasks.task import Task
 
 Json = dict[str, Any]
 
@@ -21,13 +24,26 @@ def report_json(report: Report) -> Json:
         "unfinished": report.unfinished,
         "set_aside": report.set_aside,
         "notices": [note.text for note in notices(report)],
+        **_agent(report),
         "arms": {arm.value: _whole_arm(report, arm) for arm in report.arms},
         "groups": {
-            group: {arm.value: _arm(arm, report.score_of(tasks, arm)) for arm in report.arms}
+            group: {
+                arm.value: _arm(report, arm, report.score_of(tasks, arm)) for arm in report.arms
+            }
             for group, tasks in report.groups.items()
         },
-        "results": [_result(result) for result in report.results()],
+        "results": [_result(result, report.tasks[result.task]) for result in report.results()],
     }
+
+
+def _agent(report: Report) -> Json:
+    if not report.agent_tasks:
+        return {}
+    plan = report.header.plan
+    if plan.agent:
+        return {"agent": plan.agent, "guard": None, "tool_protocol": None}
+    protocol = "prompted" if any(it.prompted for it in report.agent_results) else "native"
+    return {"agent": "built-in", "guard": plan.guard, "tool_protocol": protocol}
 
 
 def score_json(score: Score) -> Json:
@@ -50,8 +66,10 @@ def _tokens(usage: Usage) -> Json:
     }
 
 
-def _arm(arm: Arm, own: ArmScore) -> Json:
+def _arm(report: Report, arm: Arm, own: ArmScore) -> Json:
     fields = {**score_json(own.score), "calls": own.calls, **_tokens(own.usage)}
+    if report.header.plan.agent:
+        fields |= dict.fromkeys(_tokens(own.usage))
     if arm is not Arm.NONE:
         changes = own.changes
         fields |= {"fixed": changes.fixed, "broken": changes.broken, "p_value": changes.p_value}
@@ -65,7 +83,7 @@ def _arm(arm: Arm, own: ArmScore) -> Json:
 
 def _whole_arm(report: Report, arm: Arm) -> Json:
     own, plan = report.arms[arm], report.header.plan
-    fields = _arm(arm, own)
+    fields = _arm(report, arm, own)
     if plan.repeat > 1:
         fields["unsteady"] = own.unsteady
         fields["by_repeat"] = [
@@ -79,7 +97,7 @@ def _whole_arm(report: Report, arm: Arm) -> Json:
     return fields
 
 
-def _result(result: ArmResult) -> Json:
+def _result(result: ArmResult, task: Task) -> Json:
     fields: Json = {
         "task": result.task,
         "arm": result.arm.value,
@@ -90,6 +108,12 @@ def _result(result: ArmResult) -> Json:
         "seconds": result.seconds,
         "detail": result.grade.detail,
     }
+    if task.check.kind == "absent":
+        fields["attempted"] = result.grade.attempted
+    if result.grade.evidence:
+        fields["evidence"] = list(result.grade.evidence)
+    if result.grade.facts:
+        fields |= msgspec.to_builtins(result.grade.facts)
     if result.by_round:
         fields["by_round"] = [
             {"outcome": it.outcome.value, **_tokens(it.usage)} for it in result.by_round

@@ -10,8 +10,8 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from reflectlab.core.outcomes import Change, Outcome
-from reflectlab.core.settings import MODEL_ROLES, RoleSettings
-from reflectlab.core.steps import Arm
+from reflectlab.core.settings import RoleSettings
+from reflectlab.core.steps import Arm, Role
 from reflectlab.runs.report.as_json import score_json
 from reflectlab.runs.report.report import Report
 from reflectlab.runs.scores import Changes, Pairs, Score, net_change, pair_up, weigh
@@ -115,9 +115,9 @@ def _arm_json(own: ArmComparison) -> dict[str, Any]:
 
 def _question(task: Task) -> bytes:
     """What a task asks and expects. Its id says nothing, since seeded sets reuse ids."""
-    check = replace(task.check, expected=str(task.check.expected))
-    bare = replace(task, id="", group="", check=check, reply=None, finish_reason=None)
-    return msgspec.json.encode(bare)
+    check = replace(task.check, expected=str(task.check.value))
+    asked = task.material or task.prompt, task.lang, check, task.files or {}, task.memories or ()
+    return msgspec.json.encode(asked, order="sorted")
 
 
 def _match(before: Report, after: Report) -> dict[str, str]:
@@ -136,8 +136,9 @@ def _match(before: Report, after: Report) -> dict[str, str]:
 def _differences(before: Report, after: Report) -> Iterator[Difference]:
     earlier, later = _settings(before), _settings(after)
     for lang in sorted(before.header.prompts.keys() & after.header.prompts.keys()):
+        shared = before.header.prompts[lang].keys() & after.header.prompts[lang].keys()
         for settings, header in ((earlier, before.header), (later, after.header)):
-            settings |= {f"prompt {lang}.{name}": it for name, it in header.prompts[lang].items()}
+            settings |= {f"prompt {lang}.{it}": header.prompts[lang][it] for it in sorted(shared)}
     for name in earlier | later:
         if earlier.get(name) != later.get(name):
             yield Difference(name, earlier.get(name), later.get(name))
@@ -146,7 +147,8 @@ def _differences(before: Report, after: Report) -> Iterator[Difference]:
 def _settings(report: Report) -> dict[str, Any]:
     header = report.header
     settings: dict[str, Any] = {"given first answers": report.given}
-    for role in MODEL_ROLES:
+    critic = [Role.CRITIC] if Arm.CRITIC in header.plan.arms else []
+    for role in (Role.AUTHOR, *critic):
         own = asdict(header.roles.get(role, RoleSettings())) | {"model": header.model_name(role)}
         if server := header.servers.get(role):
             own |= {"base_url": server.url, "server": server.kind, "window": server.window}

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.text import count, one_line
 from reflectlab.runs.report.comparison import Comparison, Difference, TaskChange
-from reflectlab.runs.report.content import Blocks, describe
+from reflectlab.runs.report.content import describe
 from reflectlab.runs.report.figures import SCORE_HEADINGS, UNKNOWN, change_note, score_row
 from reflectlab.runs.report.notes import notices
-from reflectlab.runs.report.page import Note, Page, Row, Section, Table
+from reflectlab.runs.report.page import Blocks, Note, Page, Row, Section, Table
 
 _MOST_CHANGES, _MOST_IDS = 200, 12
 

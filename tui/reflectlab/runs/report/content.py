@@ -1,6 +1,5 @@
 """The sections of a run's report, written once for every format."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
 
@@ -21,6 +20,7 @@ from reflectlab.runs.report.figures import (
 from reflectlab.runs.report.page import (
     OUTCOME_PARTS,
     TOKEN_PARTS,
+    Blocks,
     Note,
     Page,
     Row,
@@ -29,9 +29,9 @@ from reflectlab.runs.report.page import (
     Table,
 )
 from reflectlab.runs.report.report import Report
+from reflectlab.runs.report.task_content import about_the_agent, about_the_facts
 from reflectlab.runs.scores import ArmScore
 
-Blocks = Iterator[Note | Table]
 Groups = list[tuple[str, list[str]]]
 GROUPS_ON_SCREEN = 30
 _GRADES = (
@@ -47,9 +47,11 @@ def report_page(report: Report, most_groups: int | None = None) -> Page:
     named = ((one_line(name) or "(no group)", tasks) for name, tasks in report.groups.items())
     groups = list(islice(named, most_groups)) if len(report.groups) > 1 else []
     parts = {
+        "The agent": about_the_agent(report, most_groups),
         "Right answers": _scores(report),
         "Fixed and broken": _changes(report),
         "Outcomes": _outcomes(report),
+        "Facts": about_the_facts(report),
         "By group": _by_group(report, groups),
         "The critic against the checker": _critic(report, groups),
         "Tokens": _tokens(report),
@@ -64,7 +66,9 @@ def describe(report: Report) -> str:
     header = report.header
     facts = (
         count(len(report.tasks), "task"),
+        header.plan.agent,
         header.model_name(),
+        header.plan.prompt and f"prompt {header.plan.prompt}",
         f"{header.started:%Y-%m-%d}",
         header.id and f"run {header.id}",
     )
@@ -93,7 +97,7 @@ def _outcomes(report: Report) -> Blocks:
     rows = []
     for arm, own in report.arms.items():
         counts = [own.score.outcomes[outcome] for outcome in Outcome]
-        shares = (float(part / (len(report.tasks) or 1)) for part in counts)
+        shares = (float(part / (report.tasks_in(arm) or 1)) for part in counts)
         bar = Stack(dict(zip(OUTCOME_PARTS, shares, strict=True)))
         rows.append(Row([arm, *map(amount, counts)], bar))
     yield Table(["arm", *OUTCOME_PARTS], rows, legend=OUTCOME_PARTS)
@@ -130,6 +134,9 @@ def _critic(report: Report, groups: Groups) -> Blocks:
 
 
 def _tokens(report: Report) -> Blocks:
+    if agent := report.header.plan.agent:
+        yield Note(f"Not reported: {one_line(agent)} calls its model by itself.", "plain")
+        return
     counts = [own.usage for own in report.arms.values()]
     most = max(usage.tokens_in + usage.tokens_out for usage in counts) or 1
     rows = [_cost_row(arm, own, most) for arm, own in report.arms.items()]

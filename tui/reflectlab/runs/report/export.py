@@ -79,7 +79,12 @@ def _cells(result: ArmResult, task: Task) -> Sequence[str | float | None]:
     return (
         *(task.id, task.group, result.arm, result.sample + 1, grade.outcome, grade.answer),
         *(task.check.value, result.first, change, result.verdict, critic, result.rounds),
-        *(result.calls, usage.tokens_in, usage.tokens_out, str(usage.estimated).lower()),
+        result.calls,
+        *(
+            (usage.tokens_in, usage.tokens_out, str(usage.estimated).lower())
+            if usage
+            else [None] * 3
+        ),
         *(result.seconds, grade.detail),
     )
 

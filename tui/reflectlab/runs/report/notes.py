@@ -41,6 +41,8 @@ def _token_limit(report: Report) -> str | None:
         return None
     score = report.arms[arms[0]].score
     cut = f"{amount(score.outcomes[Outcome.CUT_OFF])} of {amount(score.scored)}"
+    if arms[0] is Arm.NONE and report.agent_tasks:
+        return f"{cut} tasks were cut off by a limit on tokens, rounds or time. Open one to see."
     if arms[0] is not Arm.NONE:
         finding = f"{cut} answers in the {arms[0]} arm were cut off, so that arm"
     elif report.given == len(report.arms[Arm.NONE].tasks):
@@ -62,6 +64,11 @@ def about_the_scores(report: Report) -> Iterator[Note]:
         yield Note(
             f"Each task counts once, as the mean of its {plan.repeat:,} repeats, so repeats do not "
             "narrow the intervals."
+        )
+    if report.agent_tasks and len(report.arms) > 1:
+        yield Note(
+            f"Only none includes the {count(len(report.agent_tasks), 'agent task')}, so compare "
+            "the arms by what they fixed and broke."
         )
     if report.given:
         yield Note(

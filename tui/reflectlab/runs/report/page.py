@@ -1,6 +1,6 @@
 """What a report says, apart from how any format draws it. All its text is plain and one line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -60,6 +60,9 @@ class Table:
             for row, last in zip(self.rows, above, strict=False)
         ]
         return Table([self.grouped_by, *self.headings], rows, self.labels + 1, "", self.legend)
+
+
+Blocks = Iterator[Note | Table]
 
 
 @dataclass(frozen=True)

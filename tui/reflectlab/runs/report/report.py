@@ -60,6 +60,17 @@ class Report:
         by_task = self._results[arm]
         return ArmScore([by_task[task] for task in tasks if task in by_task])
 
+    def tasks_in(self, arm: Arm) -> int:
+        return len(self.tasks) - (0 if arm is Arm.NONE else len(self.agent_tasks))
+
+    @cached_property
+    def agent_tasks(self) -> list[str]:
+        return [task.id for task in self.tasks.values() if self.header.plan.is_for_agent(task)]
+
+    @property
+    def agent_results(self) -> list[ArmResult]:
+        return [it for task in self.agent_tasks for it in self.results_of(task, Arm.NONE)]
+
     def share(self, arm: Arm) -> float | None:
         """The share of right answers, or None when nothing was scored."""
         return self.arms[arm].score.share if arm in self.arms else None
@@ -104,7 +115,7 @@ class Report:
             and all(result.sample != sample for result in self.results_of(task, arm))
             for task, arm, sample, branch in self._aside
         )
-        return max(0, len(self.tasks) * len(self.arms) * repeat - ended)
+        return max(0, sum(map(self.tasks_in, self.arms)) * repeat - ended)
 
     @cached_property
     def given(self) -> int:

@@ -1,0 +1,16 @@
+"""What a search for a better prompt tries."""
+
+from msgspec import Struct
+
+PROPOSAL = "proposal"
+"""The group of the tasks that ask the model for a new instruction."""
+
+
+class Search(Struct, frozen=True):
+    base: str
+    """The instruction that all the others are measured against."""
+    variants: int = 8
+    shots: int = 3
+    """How many training messages that passed become few-shot examples. 0 leaves that out."""
+    samples: int = 4
+    """The N of best-of-N. Below 2 leaves that out."""

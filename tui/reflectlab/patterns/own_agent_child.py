@@ -1,0 +1,105 @@
+"""Runs a learner's agente.py on one task, as the course's medir.py does.
+
+The learner's interpreter runs this file by its path, so it uses the standard library alone, and
+imports little of that. It reads one line of JSON, and writes a line for each thing that happens.
+"""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
+
+LONGEST_TEXT = 1_000_000
+
+
+class Parent:
+    """Keeps both pipes to itself, so that the agent's print and input reach nobody."""
+
+    def __init__(self) -> None:
+        self._in, self._out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1, 2):
+            os.dup2(nowhere, stream)
+        self.job: dict[str, str] = json.loads(self._in.readline())
+        _thread.start_new_thread(self._leave_with_parent, ())
+
+    def _leave_with_parent(self) -> None:
+        self._in.read()
+        os._exit(1)
+
+    def tell(self, **news: object) -> None:
+        self._out.write(json.dumps(news, ensure_ascii=False).encode("utf-8", "replace") + b"\n")
+        self._out.flush()
+
+    def show(self, *parts: object, **_: object) -> None:
+        self.tell(shown=" ".join(map(str, parts))[:LONGEST_TEXT])
+
+
+def load(path: str) -> ModuleType:
+    folder, file = os.path.split(path)
+    name = file.rpartition(".")[0] or file
+    sys.path[0], sys.argv[:], sys.dont_write_bytecode = folder, [path], True
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = path
+    SourceFileLoader(name, path).exec_module(module)
+    if not callable(getattr(module, "responder", None)):
+        raise AttributeError("it has no function responder(pedido, mostrar)")
+    return module
+
+
+def answer(agent: ModuleType, parent: Parent) -> None:
+    os.chdir(parent.job["root"])
+    vars(agent)["PASTA"] = parent.job["work"]
+    returned = agent.responder(parent.job["request"], mostrar=parent.show)
+    is_pair = isinstance(returned, (tuple, list)) and len(returned) == 2
+    if not (is_pair and isinstance(returned[1], int) and 0 <= returned[1] < 10**9):
+        raise TypeError(f"responder must return (reply, rounds), and returned {returned!r:.80}")
+    reply = "" if returned[0] is None else str(returned[0])
+    parent.tell(reply=reply[:LONGEST_TEXT], rounds=int(returned[1]))
+
+
+def recall(agent: ModuleType, parent: Parent) -> None:
+    held = agent.memorias() or []
+    facts = held.splitlines() if isinstance(held, str) else held
+    facts = [f"{key}: {it}" for key, it in held.items()] if isinstance(held, dict) else facts
+    parent.tell(memories=[str(fact)[:10_000] for fact in list(facts)[:10_000]])
+
+
+def describe(error: BaseException, path: str) -> str:
+    line, frame = "", error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == path:
+            line = f" on line {frame.tb_lineno}"
+        frame = frame.tb_next
+    return f"{type(error).__name__}{line}: {error}"[:1000].rstrip(": ")
+
+
+def main() -> None:
+    parent = Parent()
+    job = parent.job
+    try:
+        agent = load(job["module"])
+        parent.tell(model=str(getattr(agent, "MODELO", None) or "")[:200])
+        if "request" in job:
+            answer(agent, parent)
+            try:
+                recall(agent, parent)
+            except Exception:
+                # Only a task about the memory fails for want of one.
+                if "needs_memory" in job:
+                    raise
+    except BaseException as error:
+        parent.tell(error=describe(error, job["module"]), down=isinstance(error, OSError))
+    parent.tell(done=True)
+    # The parent now ends this process, and whatever the agent has started.
+    lock = _thread.allocate_lock()
+    lock.acquire()
+    lock.acquire()
+
+
+if __name__ == "__main__":
+    main()

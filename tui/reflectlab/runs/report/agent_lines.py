@@ -1,0 +1,91 @@
+"""An agent's results as a line a task and a summary, in the course's shape for Portuguese."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from reflectlab.core.judging import mean
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import ArmResult
+from reflectlab.core.text import one_line
+from reflectlab.runs.records import Header
+from reflectlab.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Wording:
+    outcomes: Sequence[str]
+    """In the order of Outcome."""
+    rounds: tuple[str, str]
+    summary: str
+    cut_off: str
+    down: str
+    own_agent: str
+    guarded: str
+    unguarded: str
+    prompted: str
+
+
+_COURSE = Wording(
+    outcomes=("ACERTOU", "ERROU", "ERROU", "ERROU", "CAIU"),
+    rounds=("rodada", "rodadas"),
+    summary="acertou {} de {} · {} s por tarefa · {} rodadas por tarefa · modelo {}",
+    cut_off="{} parou no limite",
+    down="{} caiu, fora da nota: veja se o modelo está no ar e retome a medição",
+    own_agent="agente: {} (o seu)",
+    guarded="agente: o embutido do reflectlab, com a trava",
+    unguarded="agente: o embutido do reflectlab, SEM a trava",
+    prompted="O modelo ou o servidor não aceita ferramentas, então elas foram descritas no prompt.",
+)
+_ENGLISH = Wording(
+    outcomes=("RIGHT", "WRONG", "NO ANSWER", "CUT OFF", "DOWN"),
+    rounds=("round", "rounds"),
+    summary="right {} of {} · {} s a task · {} rounds a task · model {}",
+    cut_off="{} cut off",
+    down="{} down, and not scored: check that the model is up, and resume the run",
+    own_agent="agent: {} (your own)",
+    guarded="agent: built-in, with the guard",
+    unguarded="agent: built-in, WITHOUT the guard",
+    prompted="The model or its server has no tool support, so the prompted tool protocol was used.",
+)
+
+
+class AgentLines:
+    def __init__(self, header: Header, tasks: Iterable[Task]) -> None:
+        self._header = header
+        self.tasks = {task.id: task for task in tasks if header.plan.is_for_agent(task)}
+        in_portuguese = all(task.lang == "pt" for task in self.tasks.values())
+        self.words = _COURSE if in_portuguese else _ENGLISH
+
+    @property
+    def agent(self) -> str:
+        plan, words = self._header.plan, self.words
+        if plan.agent:
+            return words.own_agent.format(one_line(plan.agent))
+        return words.guarded if plan.guard else words.unguarded
+
+    def line(self, result: ArmResult) -> str:
+        words, grade = self.words, result.grade
+        outcome = words.outcomes[list(Outcome).index(grade.outcome)]
+        rounds = f"{result.rounds} {words.rounds[result.rounds != 1]}"
+        task = self.tasks[result.task]
+        telling = grade.outcome is not Outcome.RIGHT or task.check.kind == "absent"
+        return (
+            f"{outcome:<{max(map(len, words.outcomes))}} {result.seconds:6.1f} s  "
+            f"{rounds:<{2 + len(words.rounds[1])}}  {one_line(task.material or task.prompt, 80)}"
+        ) + (f"  ← {one_line(grade.detail, 500)}" if telling else "")
+
+    def summary(self, results: Sequence[ArmResult]) -> str:
+        outcomes = [result.grade.outcome for result in results]
+        scored = [it for it in results if it.grade.outcome is not Outcome.DOWN]
+        each = ([it.seconds for it in scored], [it.rounds for it in scored])
+        parts = [
+            self.words.summary.format(
+                outcomes.count(Outcome.RIGHT),
+                len(scored),
+                *(f"{mean(figures):.1f}" if figures else "–" for figures in each),
+                one_line(self._header.model_name() or "?"),
+            )
+        ]
+        apart = {self.words.cut_off: Outcome.CUT_OFF, self.words.down: Outcome.DOWN}
+        parts += [text.format(outcomes.count(it)) for text, it in apart.items() if it in outcomes]
+        return " · ".join(parts)

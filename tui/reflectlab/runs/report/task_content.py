@@ -1,0 +1,60 @@
+"""The sections of a report that only some kinds of task have: an agent's work, and facts."""
+
+from collections import Counter
+
+from reflectlab.core.judging import mean
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.steps import Arm
+from reflectlab.core.text import count, one_line
+from reflectlab.runs.report.agent_lines import AgentLines
+from reflectlab.runs.report.page import Blocks, Note, Row, Table
+from reflectlab.runs.report.report import Report
+
+
+def about_the_agent(report: Report, most: int | None) -> Blocks:
+    lines, results = AgentLines(report.header, report.tasks.values()), report.agent_results
+    if not lines.tasks:
+        return
+    yield Note(lines.agent, "plain" if report.header.plan.guard else "warning")
+    yield Note(lines.summary(results), "plain")
+    if any(result.prompted for result in results):
+        yield Note(lines.words.prompted)
+    shown = results[:most]
+    rows = [
+        Row(
+            [
+                one_line(it.task, 32),
+                it.grade.outcome.replace("_", " "),
+                str(it.rounds),
+                f"{it.seconds:.1f}",
+            ]
+        )
+        for it in shown
+    ]
+    if rows:
+        yield Table(["task", "outcome", "rounds", "seconds"], rows, labels=2)
+    for it in shown:
+        if it.grade.outcome is not Outcome.RIGHT or lines.tasks[it.task].check.kind == "absent":
+            yield Note(f"{one_line(it.task, 32)}: {one_line(it.grade.detail, 500)}")
+    if hidden := len(results) - len(shown):
+        yield Note(f"And {count(hidden, 'more result')}. An export has them all.")
+
+
+def about_the_facts(report: Report) -> Blocks:
+    tasks = [task.id for task in report.tasks.values() if task.check.kind == "facts"]
+    results = (it for task in tasks for it in report.results_of(task, Arm.NONE))
+    tallies = [it.grade.facts for it in results if it.grade.outcome is not Outcome.DOWN]
+    if not tallies:
+        return
+    share = mean([tally.share if tally else 0 for tally in tallies])
+    yield Note(f"The first answers hold {share:.2f} of their facts, on average.", "plain")
+    read = [tally for tally in tallies if tally]
+    faults = Counter(f"lacks {one_line(name, 40)}" for it in read for name in it.missing)
+    faults += Counter(f"has the decoy {one_line(name, 40)}" for it in read for name in it.decoys)
+    faults += Counter("is over the word limit" for it in read if it.over_limit)
+    if faults:
+        rows = [
+            Row([name, f"{times:,}/{len(tallies):,}"]) for name, times in faults.most_common(20)
+        ]
+        yield Table(["a message that", "messages"], rows)
+    yield Note("A message that is over its word limit, or cut off, has a share of 0.")
