@@ -38,9 +38,27 @@ def rows(total):
         yield {"question": question, "answer": answers[number % len(answers)]}
 
 
+def agent_rows(total):
+    """They share one prompt, so only their files and memories tell them apart."""
+    for number in range(total):
+        files = {"agenda.txt": f"Aula na sala {number}.", "notas/lista.txt": "arroz\nfeijão"}
+        check = {"kind": "file", "path": "sala.txt", "expected": str(number)}
+        memories = [f"O dono tem {number} gatos"]
+        yield {"prompt": "grave a sala", "files": files, "memories": memories, "check": check}
+
+
+def tarefa(row):
+    rule = "arquivo", row["check"]["path"], row["check"]["expected"]
+    return f"    {(row['prompt'], row['files'], rule, row['memories'])},\n"
+
+
 def write(path, total):
     with path.open("w", encoding="utf-8", newline="") as file:
-        if path.suffix == ".csv":
+        if path.suffix == ".py":
+            file.writelines(["TAREFAS = [\n", *map(tarefa, agent_rows(total)), "]\n"])
+        elif path.stem == "agent":
+            file.writelines(json.dumps(row) + "\n" for row in agent_rows(total))
+        elif path.suffix == ".csv":
             writer = csv.DictWriter(file, ["question", "answer"])
             writer.writeheader()
             writer.writerows(rows(total))
@@ -72,18 +90,19 @@ async def time_screen(total):
         return time.perf_counter() - start
 
 
-def measure(total, suffix):
+def measure(total, name):
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(REFLECTLAB_HOME=folder, REFLECTLAB_DISCOVER="")
-        write(path := Path(folder, f"rows.{suffix}"), total)
+        write(path := Path(folder, name), total)
         first, again = time_import(path), time_import(path)
         screen = asyncio.run(time_screen(total))
-    print(f"{total:>7,} {suffix:<5}  {first:5.2f} s  again {again:5.2f} s  screen {screen:.3f} s")
+    print(f"{total:>7,} {name:<11}  {first:5.2f} s  again {again:5.2f} s  screen {screen:.3f} s")
     scale = max(1, total / 10_000)
     return first < SECONDS_PER_10_000 * scale and screen < SCREEN_SECONDS * scale
 
 
 if __name__ == "__main__":
     totals = [int(word) for word in sys.argv[1:]] or [10_000, 100_000]
-    met = [measure(total, suffix) for total in totals for suffix in ("csv", "jsonl")]
+    names = ("rows.csv", "rows.jsonl", "agent.jsonl", "medir.py")
+    met = [measure(total, name) for total in totals for name in names]
     sys.exit(0 if all(met) else "A target was missed.")

@@ -65,6 +65,8 @@ FORMS = {
     "added to": f"TAREFAS = [{A}]\nTAREFAS += [{B}]\nTAREFAS.append({C})",
     "only additions": f"TAREFAS.extend([{B}, {C}])\nTAREFAS.insert(0, {A})",
     "set to a sum": f"TAREFAS = [{A}]\nMINHAS = [{C}]\nTAREFAS = TAREFAS + [{B}, *MINHAS]",
+    "named lines": f"{A}, {B}\nNOVA = {C}",
+    "a tuple": f"TAREFAS = ({A}, {B}, {C})",
     "named entry": f"NOVA = {C}\nTAREFAS = [{A}, {B}, NOVA]",
     "constants": 'SALA = 3 * 4\nGATA = "Mi" + "mi"\n'
     + LIST.replace('"Aula na sala 12."', 'f"Aula na sala {SALA}."')
@@ -115,7 +117,8 @@ def test_tasks_that_differ_only_in_their_files_have_ids_of_their_own(read):
     [
         (f"TAREFAS = [{A}, {B}]\n{C},", 3, "Line 2 is outside"),
         (f"TAREFAS = [{A}, {B}]\nif x:\n  TAREFAS.append({C})", 3, "Line 3 is read once"),
-        (f"TAREFAS = [{A}, {B}]\nMINHAS = [{C}]", 2, "MINHAS on line 2 is not added"),
+        (f"TAREFAS = [{A}, {B}]\nMINHAS = [{C}]", 2, "Line 2 has tasks that are not added"),
+        (f"TAREFAS = [{A}, {B}]\nTAREFA.append({C})", 2, "Line 2 has tasks that are not added"),
     ],
 )
 def test_what_python_might_read_differently_is_pointed_out(read, text, tasks, note):

@@ -34,8 +34,9 @@ def unpacked(value: object) -> object:
     """The list or object that a cell spells, as JSON or as pandas does. Else the value itself."""
     if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
         return value
-    with suppress(ValueError, RecursionError):
-        return JSON_DECODER.decode(value)
+    for spelling in (value, value.replace("\xa0", " ")):
+        with suppress(ValueError, RecursionError):
+            return JSON_DECODER.decode(spelling)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return JSON_DECODER.decode(json.dumps(ast.literal_eval(value.strip())))
     raise UserError(

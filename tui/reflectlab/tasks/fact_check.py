@@ -6,7 +6,7 @@ from reflectlab.checks.facts import settle_facts
 from reflectlab.checks.spec import Check, Fact
 from reflectlab.core.languages import Lang
 from reflectlab.tasks.fact_lines import read_facts
-from reflectlab.tasks.fields import blaming, encoded
+from reflectlab.tasks.fields import FieldError, blaming, encoded
 
 
 def make_facts_check(
@@ -17,6 +17,8 @@ def make_facts_check(
 ) -> Check:
     written = expected if isinstance(expected, str | int | float) else list(expected)
     facts = read_facts(written, "expected")
+    if not facts:
+        raise FieldError("expected", "The check lists no facts. Add one, such as “start: 01:45”.")
     encoded("expected", str(Check("facts", facts).value))
     encoded("decoys", str(Check("facts", tuple(decoys)).value))
     with blaming("expected"):

@@ -39,7 +39,7 @@ def read_fact(item: object, field: Field) -> Fact:
 
 def _from_line(line: str, field: Field) -> Fact:
     label, _, value = (part.strip() for part in line.partition(":"))
-    if not (label and value) or re.search(r"^[^:]*(?<!\S)\d\d?:\d\d", line):
+    if not (label and value) or "{" in label or re.search(r"^[^:]*(?<!\S)\d\d?:\d\d", line):
         cause = f"“{one_line(line, 40)}” is not a name and a value."
         raise FieldError(field, f"{cause} Write a fact as “start: 01:45”.")
     typed = _NAME_AND_KIND.fullmatch(label)

@@ -1,11 +1,9 @@
 """Finding the entries of the TAREFAS list in a script, or in the lines pasted from one."""
 
-import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import one_line
+from reflectlab.tasks.script_shapes import Tokens, has_rule, is_entry, is_wrapped, quoted, split
 from reflectlab.tasks.script_statements import LineError, Statement, Token, statements
 from reflectlab.tasks.script_values import Constants, assigned
 
@@ -14,7 +12,6 @@ _MOST_ENTRIES = 1_000_000
 _DEEPEST = 20
 _ADDING = ("append", "extend", "insert")
 _CHANGING = (*_ADDING, "pop", "remove", "clear")
-Tokens = list[Token]
 
 
 class ScriptList:
@@ -28,50 +25,51 @@ class ScriptList:
         self._used = {NAME}
         self._taken = 0
         is_script = any(_changes_list(statement.tokens) for statement in found)
-        for statement in found:
-            if is_script:
-                self._follow(statement)
-            else:
-                self._take_pasted(statement)
-        for statement in found:
-            name = statement.tokens[0]
-            if name.text not in self._used and _holds_entries(assigned(statement.tokens)):
-                self._other_list(statement, is_script)
+        take = self._follow if is_script else self._take_pasted
+        others = [statement for statement in found if not take(statement)]
+        self._used |= {it.text for entry in self.entries for it in entry if it.kind == "word"}
+        for statement in others:
+            if statement.tokens[0].text not in self._used and has_rule(statement.tokens):
+                self._take_or_name(statement, is_script)
 
-    def _take_pasted(self, statement: Statement) -> None:
+    def _take_pasted(self, statement: Statement) -> bool:
         tokens = statement.tokens
-        if _is_entry(tokens, loosely=True):
+        if tokens[0].text == "(":
             self.entries += self._items(statement.sound(), 0)
         elif tokens[0].text == "[":
             self.entries += self._list(statement.sound())
         elif not (assigned(tokens) or tokens[0].text in ("]", "import", "from")):
             raise LineError(
                 tokens[0].line,
-                f"“{_quoted(tokens)}” is not a task, and the file sets no {NAME}. Start the list "
+                f"“{quoted(tokens)}” is not a task, and the file sets no {NAME}. Start the list "
                 f"with “{NAME} = [”, or keep only the lines of tasks.",
             )
+        return tokens[0].text in ("(", "[")
 
-    def _other_list(self, statement: Statement, is_script: bool) -> None:
-        name = statement.tokens[0]
-        if is_script:
-            where = f"{one_line(name.text, 40)} on line {name.line}"
-            self.notes.append(f"The list {where} is not added to {NAME}, so it is left out.")
+    def _take_or_name(self, statement: Statement, is_script: bool) -> None:
+        """Tasks under another name are all there is, or else something that medir.py skips."""
+        if is_script or not assigned(statement.tokens):
+            where = f"Line {statement.tokens[0].line} has tasks that are not added to {NAME}"
+            self.notes.append(f"{where}, so they are left out.")
         else:
             self.entries += self._list(assigned(statement.sound()))
 
-    def _follow(self, statement: Statement) -> None:
-        line = statement.tokens[0].line
-        if _is_entry(statement.tokens):
+    def _follow(self, statement: Statement) -> bool:
+        tokens, line = statement.tokens, statement.tokens[0].line
+        if is_entry(tokens) and has_rule(tokens):
             self.entries += self._items(statement.sound(), 0)
             self.notes.append(f"Line {line} is outside {NAME}. It is read, but medir.py skips it.")
-        elif _changes_list(statement.tokens):
+        elif _changes_list(tokens):
             self._change(statement.sound())
-            if statement.indented and not assigned(statement.tokens):
+            if statement.indented and not assigned(tokens):
                 self.notes.append(f"Line {line} is read once, whatever if or for it stands under.")
+        else:
+            return False
+        return True
 
     def _change(self, tokens: Tokens) -> None:
         texts, inside = [token.text for token in tokens[:7]], tokens[4:-1]
-        is_call = texts[:2] == [NAME, "."] and texts[3:4] == ["("] and _is_wrapped(tokens[3:])
+        is_call = texts[:2] == [NAME, "."] and texts[3:4] == ["("] and is_wrapped(tokens[3:])
         method = texts[2] if is_call else ""
         if texts[0] == NAME and assigned(tokens):
             self._replace(self._list(assigned(tokens)), tokens[0].line)
@@ -99,9 +97,9 @@ class ScriptList:
     def _list(self, tokens: Tokens, nesting: int = 0) -> list[Tokens]:
         """The entries of lists that are written out, named or added together."""
         entries: list[Tokens] = []
-        for part in _split(tokens, "+"):
-            if _is_wrapped(part):
-                entries += [part] if _is_entry(part) else self._items(part[1:-1], nesting)
+        for part in split(tokens, "+"):
+            if is_wrapped(part):
+                entries += [part] if is_entry(part) else self._items(part[1:-1], nesting)
             elif len(part) == 1 and part[0].kind == "word" and nesting < _DEEPEST:
                 entries += self._named(part[0], nesting)
             else:
@@ -122,42 +120,9 @@ class ScriptList:
 
     def _items(self, tokens: Tokens, nesting: int) -> list[Tokens]:
         items: list[Tokens] = []
-        for item in _split(tokens, ","):
+        for item in split(tokens, ","):
             items += self._list(item[1:], nesting) if item[0].text == "*" else [item]
         return items
-
-
-def _split(tokens: Tokens, mark: str) -> Iterator[Tokens]:
-    """The parts between the marks. A comma forgotten between two entries is forgiven."""
-    part: Tokens = []
-    for token in tokens:
-        if token.depth == tokens[0].depth:
-            forgotten = mark == "," and token.text == "(" and part and part[-1].text == ")"
-            if part and (token.text == mark or forgotten):
-                yield part
-                part = []
-            if token.text == mark:
-                continue
-        part.append(token)
-    if part:
-        yield part
-
-
-def _is_wrapped(tokens: Tokens) -> bool:
-    outermost = [token.text for token in tokens if token.depth == tokens[0].depth]
-    return outermost in (["[", "]"], ["(", ")"])
-
-
-def _is_entry(tokens: Tokens, loosely: bool = False) -> bool:
-    """Whether they open as a task does: a bracket, a request, and then more."""
-    if len(tokens) < 3 or tokens[0].text != "(":
-        return False
-    return loosely or (tokens[1].kind == "text" and any(it.text == "," for it in tokens))
-
-
-def _holds_entries(tokens: Tokens) -> bool:
-    texts = [token.text for token in tokens[:5]]
-    return _is_entry(tokens[1:]) and texts[0] == "[" and texts[3:] == [",", "{"]
 
 
 def _changes_list(tokens: Tokens) -> bool:
@@ -173,10 +138,5 @@ def _changes_list(tokens: Tokens) -> bool:
 
 
 def _needs_running(tokens: Tokens) -> LineError:
-    cause = f"“{_quoted(tokens)}” cannot be followed without running the script."
+    cause = f"“{quoted(tokens)}” cannot be followed without running the script."
     return LineError(tokens[0].line, f"{cause} Write each task in the list, and remove this.")
-
-
-def _quoted(tokens: Tokens) -> str:
-    spaced = " ".join(token.text for token in tokens[:50])
-    return one_line(re.sub(r" (?=\W)|(?<=\W) ", "", spaced), 50)

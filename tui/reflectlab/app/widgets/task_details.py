@@ -117,7 +117,7 @@ class FactFields(Horizontal):
             draft.facts,
             lambda fact: _fact_line(fact, draft.lang),
             title="Facts",
-            placeholder="What the reply must keep, one a line:\nstart: 01:45\nticket (text): 48213",
+            placeholder="What must be kept, one a line:\nstart: 01:45\nticket (text): 48213",
             id="facts",
         )
         self.decoys = ItemsBox[Fact | str](

@@ -41,5 +41,6 @@ def explanation(draft: Draft) -> Content:
 def _facts(check: Check) -> str:
     if not check.facts:
         return ""
+    values = ", ".join(f"{fact.kind} {fact.value}" for fact in check.facts)
     decoys = f", with {count(len(check.decoys), 'decoy')}" if check.decoys else ""
-    return f"{decoys}: " + ", ".join(f"{fact.kind} {fact.value}" for fact in check.facts)
+    return f" ({values}){decoys}"

@@ -55,19 +55,20 @@ def _in_full(task: Task) -> Content:
         hint(f"\n{' · '.join(filter(None, about))}\n\n"),
         harmless(task.prompt[:_LONGEST_SHOWN]),
         hint(f"\n… and {count(hidden, 'more character')}; e opens it all." if hidden > 0 else ""),
-        _section("Facts", [(fact.name, str(fact.value)) for fact in check.facts]),
-        _section("Decoys", [(fact.name, str(fact.value)) for fact in check.decoys]),
-        _section("Files", list((task.files or {}).items())),
-        _section("Memories", [("•", memory) for memory in task.memories or ()]),
+        _section("Fact", [(fact.name, str(fact.value)) for fact in check.facts]),
+        _section("Decoy", [(fact.name, str(fact.value)) for fact in check.decoys]),
+        _section("File", list((task.files or {}).items())),
+        _section("Memory", [("", memory) for memory in task.memories or ()]),
     )
 
 
 def _section(title: str, items: list[tuple[str, str]]) -> Content:
     if not items:
         return Content()
-    lines = [hint(f"\n\n{title}")]
+    lines = [Content()]
     for name, text in items[:_MOST_LISTED]:
-        lines.append(Content.assemble((one_line(name), "$text-primary"), " ", one_line(text)))
+        named = (f"{one_line(name)}  " if name else "", "$text-primary")
+        lines.append(Content.assemble(hint(f"{title:<8}"), named, one_line(text)))
     if items[_MOST_LISTED:]:
         lines.append(hint(f"… and {len(items) - _MOST_LISTED:,} more"))
     return Content("\n").join(lines)
