@@ -17,11 +17,14 @@ from reflectlab.core.text import harmless
 COMMANDS = {
     "run": "run a suite, a task or a task file without the app",
     "grade": "check saved replies, with no model",
+    "judge": "have a model score saved replies by a rubric",
+    "optimize": "search for a better prompt, and see which judge deserves trust",
     "tasks": "list, add, remove, import and export your own tasks",
-    "runs": "list, show, export and compare past runs",
+    "runs": "list, show, export and compare past runs, or save a prompt from one",
     "doctor": "report what the server can do, and where your data lives",
     "prompts": "print the prompts, to override them",
 }
+_SPELLINGS = {**{name: name for name in COMMANDS}, "optimise": "optimize"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -57,14 +60,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    if argv and argv[0] in COMMANDS:
-        name = argv[0]
+    if argv and argv[0] in _SPELLINGS:
+        name = _SPELLINGS[argv[0]]
         parser = _Parser(f"reflectlab {name}", description=COMMANDS[name])
         import_module(f"reflectlab.cli.{name}").configure(parser)
         return (parser.parse_intermixed_args if name == "run" else parser.parse_args)(argv[1:])
     parser = _app_parser()
     word = parser.parse_known_args(argv)[0].task
-    if word in COMMANDS:
+    if word in _SPELLINGS:
         argv.remove(word)
         return _parse([word, *argv])
     return parser.parse_args(argv)

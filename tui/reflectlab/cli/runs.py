@@ -10,6 +10,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 
 if TYPE_CHECKING:
+    from reflectlab.runs.report.kinds import AnyReport
     from reflectlab.runs.report.report import Report
 
 _RUN_HELP = "a run's id or the start of it, `last`, or a log file"
@@ -21,7 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     show = commands.add_parser("show", help="the report of one run")
     show.add_argument("run", metavar="RUN", help=_RUN_HELP)
-    show.add_argument("--json", action="store_true", help="print the object that `run` prints")
+    show.add_argument("--json", action="store_true", help="print the JSON that its command prints")
+    add_wrapper_option(show)
     show.set_defaults(handler=show_run)
 
     export = commands.add_parser("export", help="the report of one run, as a file")
@@ -30,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--format", metavar="md|html|csv|json", help="default: the extension of FILE, or else md"
     )
     export.add_argument("--output", "-o", metavar="FILE", type=Path, help="default: stdout")
+    add_wrapper_option(export)
     export.set_defaults(handler=export_run)
 
     compare = commands.add_parser("compare", help="two runs, task by task")
@@ -37,6 +40,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     compare.add_argument("after", metavar="AFTER", help="the run to set against it")
     compare.add_argument("--json", action="store_true", help="print one object")
     compare.set_defaults(handler=compare_runs)
+
+    save = commands.add_parser("save", help="keep a prompt that `optimize` tried, under a name")
+    save.add_argument("run", metavar="RUN", help=_RUN_HELP)
+    save.add_argument("name", metavar="NAME", help="what --prompt will call it")
+    save.add_argument(
+        "--prompt", metavar="PROMPT", help="such as variant-3 (default: the check's winner)"
+    )
+    save.set_defaults(handler=save_from_run)
+
+
+def add_wrapper_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--wrapper",
+        action="store_true",
+        help="also score an optimisation's messages with a missing ticket number added by code",
+    )
 
 
 def list_runs(args: argparse.Namespace) -> int:
@@ -56,13 +75,9 @@ def list_runs(args: argparse.Namespace) -> int:
 
 
 def show_run(args: argparse.Namespace) -> int:
-    from reflectlab.cli.summary import summary
+    from reflectlab.cli.summary import print_report
 
-    report = _load(args.run)
-    if args.json:
-        print_json(report.as_json())
-    else:
-        print_text(summary(report))
+    print_report(_load(args.run, args.wrapper), args.json)
     return exits.FINISHED
 
 
@@ -70,7 +85,8 @@ def export_run(args: argparse.Namespace) -> int:
     from reflectlab.runs.report.export import FORMATS, render
 
     extension = args.output.suffix[1:].lower() if args.output else None
-    text = render(_load(args.run), args.format or (extension if extension in FORMATS else "md"))
+    report = _load(args.run, args.wrapper)
+    text = render(report, args.format or (extension if extension in FORMATS else "md"))
     if args.output:
         _write(args.output, text)
     else:
@@ -83,7 +99,7 @@ def compare_runs(args: argparse.Namespace) -> int:
     from reflectlab.runs.report.comparison import Comparison
     from reflectlab.runs.report.comparison_content import comparison_page
 
-    comparison = Comparison(_load(args.before), _load(args.after))
+    comparison = Comparison(_comparable(args.before), _comparable(args.after))
     if args.json:
         print_json(comparison.as_json())
     else:
@@ -91,12 +107,35 @@ def compare_runs(args: argparse.Namespace) -> int:
     return exits.FINISHED
 
 
-def _load(name: str) -> "Report":
+def save_from_run(args: argparse.Namespace) -> int:
+    from reflectlab.runs.report.search_report import SearchReport
+    from reflectlab.runs.saved_prompts import save_prompt
+
+    if not isinstance(report := _load(args.run), SearchReport):
+        raise UserError(f"{one_line(args.run)} tried no prompts. Name a run of `optimize`.")
+    say(save_prompt(report, args.prompt, args.name))
+    return exits.FINISHED
+
+
+def _load(name: str, wrapper: bool = False) -> "AnyReport":
     from reflectlab.runs.history import find_run, read_run
-    from reflectlab.runs.report.report import Report
+    from reflectlab.runs.report.kinds import report_of
 
     run = read_run(find_run(name), steps=False)
-    return Report(run.header, run.tasks, [*run.results.values(), *run.forked_results])
+    if wrapper and not run.header.plan.search:
+        raise UserError("--wrapper is for a run of `optimize`. Leave it out.")
+    return report_of(run.header, run.tasks, [*run.results.values(), *run.forked_results], wrapper)
+
+
+def _comparable(name: str) -> "Report":
+    from reflectlab.runs.report.report import Report
+
+    if not isinstance(report := _load(name), Report):
+        raise UserError(
+            f"{one_line(name)} is a run of `judge` or `optimize`, which cannot be compared task by "
+            "task. To compare two prompts, give each to `run sms --prompt NAME`, and compare those."
+        )
+    return report
 
 
 def _write(path: Path, text: str) -> None:

@@ -1,23 +1,26 @@
 """A report or a comparison, as text for a terminal."""
 
 from reflectlab.cli.output import print_json, print_text
-from reflectlab.runs.report.content import GROUPS_ON_SCREEN, report_page
+from reflectlab.runs.report.judged import JudgeReport
+from reflectlab.runs.report.kinds import AnyReport, page_of
 from reflectlab.runs.report.layout import Layout
 from reflectlab.runs.report.page import Page
-from reflectlab.runs.report.report import Report
 
 _WIDTH = 80
 
 
-def print_report(report: Report, as_json: bool, lead: str = "") -> None:
-    if as_json:
-        print_json(report.as_json())
-    else:
+def print_report(report: AnyReport, as_json: bool, lead: str = "") -> None:
+    if not as_json:
         print_text(lead + summary(report))
+    elif isinstance(report, JudgeReport):
+        for row in report.as_json()["results"]:
+            print_json(row)
+    else:
+        print_json(report.as_json())
 
 
-def summary(report: Report) -> str:
-    return plain_text(report_page(report, GROUPS_ON_SCREEN))
+def summary(report: AnyReport) -> str:
+    return plain_text(page_of(report, brief=True))
 
 
 def plain_text(page: Page) -> str:

@@ -13,9 +13,9 @@ from reflectlab.patterns.trials import (
     CHECK,
     FEW_SHOT,
     SAMPLE,
-    VARIANT,
     Trial,
     notice_of,
+    variant_of,
     winner,
     with_candidate,
 )
@@ -43,12 +43,9 @@ class Optimiser:
         base = {BASE: self.search.base}
         proposals = self._proposals(training)
         first = await self.try_all([*proposals, *_under(base, training)])
-        variants = usable_variants(first[: len(proposals)], self._base_as_sent(training[0]))
+        variants = usable_variants(first[: len(proposals)], base_as_sent(self.search, training[0]))
         trials = first[len(proposals) :] + await self.try_all(_under(variants, training))
         return base | variants | self._few_shot(trials)
-
-    def _base_as_sent(self, example: Task) -> str:
-        return fill(self.search.base, max_words=word_limit(example))
 
     def _proposals(self, training: Sequence[Task]) -> list[Task]:
         """Each sees another training notice, which varies them more than temperature alone."""
@@ -58,7 +55,7 @@ class Optimiser:
                 prompt=self.prompts.fill(
                     "propose",
                     notice=(example := training[(number - 1) % len(training)]).material or "",
-                    instruction=self._base_as_sent(example),
+                    instruction=base_as_sent(self.search, example),
                 ),
                 lang=example.lang,
                 group=PROPOSAL,
@@ -86,6 +83,10 @@ class Optimiser:
         return [replace(task, temperature=SAMPLING_TEMPERATURE) for task in tasks]
 
 
+def base_as_sent(search: Search, example: Task) -> str:
+    return fill(search.base, max_words=word_limit(example))
+
+
 def _under(instructions: dict[str, str], examples: Sequence[Task]) -> list[Task]:
     return [
         with_candidate(it, name, text) for name, text in instructions.items() for it in examples
@@ -101,7 +102,7 @@ def usable_variants(proposals: Iterable[Trial], base: str) -> dict[str, str]:
             text = text[1:-1].strip()
         key = " ".join(text.casefold().split())
         if proposal.grade.outcome is not Outcome.CUT_OFF and key not in seen:
-            variants[f"{VARIANT}-{notice_of(proposal.task)}"] = text
+            variants[variant_of(proposal.task)] = text
             seen.add(key)
     return variants
 
@@ -110,7 +111,7 @@ def passed_examples(training: Sequence[Trial]) -> list[Trial]:
     """One a notice: without decoys first, and then those of the check's winner."""
     best = winner(training, CHECK)
     passed = sorted(
-        (it for it in training if it.grade.outcome is Outcome.RIGHT),
+        (it for it in training if it.passed),
         key=lambda it: (bool(it.grade.facts and it.grade.facts.decoys), it.candidate != best),
     )
     chosen: dict[str, Trial] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from reflectlab.core.judging import Judgement, mean
-from reflectlab.core.outcomes import Grade
+from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.tasks.instructions import BASE, instructed
 from reflectlab.tasks.task import Task
 
@@ -23,6 +23,10 @@ def candidate_of(task: Task) -> str:
 
 def notice_of(task: Task) -> str:
     return task.id.partition("/")[2]
+
+
+def variant_of(proposal: Task) -> str:
+    return f"{VARIANT}-{notice_of(proposal)}"
 
 
 def with_candidate(example: Task, name: str, instruction: str) -> Task:
@@ -43,12 +47,19 @@ class Trial:
     @property
     def share(self) -> float:
         """The objective check. A reply that was cut off has no share of the facts."""
-        return self.grade.facts.share if self.grade.facts else 0.0
+        return self.grade.facts.share if self.grade.facts else float(self.passed)
+
+    @property
+    def passed(self) -> bool:
+        return self.grade.outcome is Outcome.RIGHT
+
+    def judgement(self, judge: str) -> Judgement | None:
+        return next((it for it in self.judgements if it.judge == judge), None)
 
     def score(self, evaluator: str) -> float | None:
         if evaluator == CHECK:
             return self.share
-        return next((it.score for it in self.judgements if it.judge == evaluator), None)
+        return own.score if (own := self.judgement(evaluator)) else None
 
 
 def mean_score(trials: Iterable[Trial], evaluator: str) -> float | None:

@@ -85,11 +85,16 @@ def most_messages(search: Search, examples: Sequence[Task]) -> int:
     return (1 + search.variants) * (training + unseen) + others * unseen
 
 
-def describe_calls(plan: Plan, examples: Sequence[Task]) -> str:
+def most_calls(plan: Plan, examples: Sequence[Task]) -> dict[str, int]:
     """A proposal that repeats another is not tried, so there may be fewer."""
     assert plan.search
-    messages, proposals = most_messages(plan.search, examples), plan.search.variants
+    messages = most_messages(plan.search, examples)
     judged = messages * sum(judge.calls for judge in plan.judges)
+    return {"proposals": plan.search.variants, "messages": messages, "judges": judged}
+
+
+def describe_calls(plan: Plan, examples: Sequence[Task]) -> str:
+    proposals, messages, judged = most_calls(plan, examples).values()
     return (
         f"Up to {count(proposals + messages + judged, 'call')}: {count(proposals, PROPOSAL)}, "
         f"{count(messages, 'message')} and {count(judged, 'short judge call')}."

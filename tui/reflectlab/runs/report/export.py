@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import resources
 
 from reflectlab.core.errors import UserError
@@ -12,13 +12,16 @@ from reflectlab.core.outcomes import compare, grade_critic
 from reflectlab.core.spreadsheet import as_text
 from reflectlab.core.steps import Arm, ArmResult
 from reflectlab.core.text import harmless, one_line
-from reflectlab.runs.report.content import report_page
-from reflectlab.runs.report.page import Note, Table
+from reflectlab.runs.report.judged_data import Cells, judged_rows
+from reflectlab.runs.report.kinds import AnyReport, page_of
+from reflectlab.runs.report.page import Block, Note, Quote, Table
 from reflectlab.runs.report.report import Report
+from reflectlab.runs.report.scatter import draw_plots
 from reflectlab.tasks.task import Task
 
 # Whatever can open markup, a link or a formula in the middle of a line, or end a cell.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_PLOTS_WIDTH = 80
 _COLUMNS = (
     *("task", "group", "arm", "repeat", "outcome", "answer", "expected", "first_outcome"),
     *("change", "verdict", "critic", "rounds", "calls", "tokens_in", "tokens_out"),
@@ -30,17 +33,31 @@ def _escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
-def _markdown(report: Report) -> str:
-    page = report_page(report)
+def _markdown(report: AnyReport) -> str:
+    page = page_of(report)
     parts = [f"# {_escape(page.title)}", _escape(page.subtitle)]
     parts += [f"> **Note:** {_escape(note.text)}" for note in page.notices]
     for section in page.sections:
         parts.append(f"## {section.title}")
-        parts += [
-            _escape(block.text) if isinstance(block, Note) else "\n".join(_pipes(block.flat()))
-            for block in section.blocks
-        ]
+        parts += map(_markdown_block, section.blocks)
     return "\n\n".join(parts) + "\n"
+
+
+def _markdown_block(block: Block) -> str:
+    if isinstance(block, Note):
+        return _escape(block.text)
+    if isinstance(block, Table):
+        return "\n".join(_pipes(block.flat()))
+    if isinstance(block, Quote):
+        return f"{_escape(block.heading)}\n\n{_verbatim(block.lines)}"
+    return _verbatim("".join(text for text, _ in line) for line in draw_plots(block, _PLOTS_WIDTH))
+
+
+def _verbatim(lines: Iterable[str]) -> str:
+    """The fence is longer than any that the text could close it with."""
+    text = "\n".join(line.rstrip() for line in lines).strip("\n")
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text}\n{fence}"
 
 
 def _pipes(table: Table) -> Iterator[str]:
@@ -52,27 +69,30 @@ def _pipes(table: Table) -> Iterator[str]:
     yield from (line(row.cells) for row in table.rows)
 
 
-def _html(report: Report) -> str:
+def _html(report: AnyReport) -> str:
     from jinja2 import Environment, StrictUndefined
 
     source = resources.files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
     jinja = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    return jinja.from_string(source).render(page=report_page(report), header=report.header) + "\n"
+    return jinja.from_string(source).render(page=page_of(report), header=report.header) + "\n"
 
 
-def _csv(report: Report) -> str:
+def _csv(report: AnyReport) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_COLUMNS)
-    for result in report.results():
-        cells = _cells(result, report.tasks[result.task])
+    for cells in _rows(report) if isinstance(report, Report) else judged_rows(report):
         writer.writerow(as_text(harmless(it)) if isinstance(it, str) else it for it in cells)
     return text.getvalue()
 
 
-def _cells(result: ArmResult, task: Task) -> Sequence[str | float | None]:
+def _rows(report: Report) -> Iterator[Cells]:
+    yield _COLUMNS
+    yield from (_cells(result, report.tasks[result.task]) for result in report.results())
+
+
+def _cells(result: ArmResult, task: Task) -> Cells:
     grade, usage = result.grade, result.usage
     change = None if result.arm is Arm.NONE else compare(result.first, grade.outcome)
     critic = grade_critic(result.first, result.verdict) if result.reviewed else None
@@ -89,11 +109,11 @@ def _cells(result: ArmResult, task: Task) -> Sequence[str | float | None]:
     )
 
 
-def _json(report: Report) -> str:
+def _json(report: AnyReport) -> str:
     return json.dumps(report.as_json()) + "\n"
 
 
-_RENDERERS: dict[str, Callable[[Report], str]] = {
+_RENDERERS: dict[str, Callable[[AnyReport], str]] = {
     "md": _markdown,
     "html": _html,
     "csv": _csv,
@@ -103,7 +123,7 @@ FORMATS = tuple(_RENDERERS)
 """Each is also its file's extension."""
 
 
-def render(report: Report, format: str) -> str:
+def render(report: AnyReport, format: str) -> str:
     if format not in _RENDERERS:
         known = ", ".join(FORMATS)
         raise UserError(f"Unknown format “{one_line(format, 40)}”. Use one of: {known}.")

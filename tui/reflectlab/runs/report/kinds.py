@@ -1,12 +1,42 @@
-"""The report that fits a run."""
+"""The report that fits a run, and the page that fits a report."""
 
 from collections.abc import Iterable, Sequence
 
 from reflectlab.core.steps import ArmResult
 from reflectlab.runs.records import Header
+from reflectlab.runs.report.content import GROUPS_ON_SCREEN, report_page
+from reflectlab.runs.report.judge_content import judge_page
+from reflectlab.runs.report.judged import JudgeReport
+from reflectlab.runs.report.page import Page
 from reflectlab.runs.report.report import Report
+from reflectlab.runs.report.search_content import search_page
+from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.tasks.task import Task
 
+JudgedReport = JudgeReport | SearchReport
+AnyReport = Report | JudgedReport
 
-def report_of(header: Header, tasks: Sequence[Task], results: Iterable[ArmResult]) -> Report:
+
+def report_of(
+    header: Header, tasks: Sequence[Task], results: Iterable[ArmResult], wrapper: bool = False
+) -> AnyReport:
+    if header.is_judged:
+        return judged_report(header, tasks, results, wrapper)
     return Report(header, tasks, results)
+
+
+def judged_report(
+    header: Header, tasks: Sequence[Task], results: Iterable[ArmResult], wrapper: bool = False
+) -> JudgedReport:
+    if header.plan.search:
+        return SearchReport(header, tasks, results, wrapper)
+    return JudgeReport(header, tasks, results)
+
+
+def page_of(report: AnyReport, brief: bool = False) -> Page:
+    """A brief page is for a screen, and leaves the end of each long list to an export."""
+    if isinstance(report, SearchReport):
+        return search_page(report, brief)
+    if isinstance(report, JudgeReport):
+        return judge_page(report, brief)
+    return report_page(report, GROUPS_ON_SCREEN if brief else None)

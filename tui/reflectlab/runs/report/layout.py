@@ -6,7 +6,8 @@ from itertools import pairwise
 from rich._wrap import divide_line
 from rich.cells import cell_len
 
-from reflectlab.runs.report.page import Interval, Note, Page, Row, Stack, Table
+from reflectlab.runs.report.page import Block, Interval, Note, Page, Quote, Row, Stack, Table
+from reflectlab.runs.report.scatter import draw_plots
 
 Part = tuple[str, str]
 """A text, and what it is: a tone, `title`, `label`, or a part of a chart."""
@@ -36,7 +37,20 @@ class Layout:
             yield []
             yield from self._wrap(section.title, "title")
             for block in section.blocks:
-                yield from self._note(block) if isinstance(block, Note) else self._table(block)
+                yield from self._block(block)
+
+    def _block(self, block: Block) -> Iterator[Parts]:
+        if isinstance(block, Note):
+            return self._note(block)
+        if isinstance(block, Table):
+            return self._table(block)
+        return self._quote(block) if isinstance(block, Quote) else draw_plots(block, self._width)
+
+    def _quote(self, quote: Quote) -> Iterator[Parts]:
+        yield from self._wrap(quote.heading, "plain")
+        for line in quote.lines:
+            for [(text, tone)] in self._wrap(line or " ", "muted", "  "):
+                yield [("│ ", "track"), (text[2:], tone)]
 
     def _note(self, note: Note) -> Iterator[Parts]:
         return self._wrap(note.text, note.tone, "· " if note.tone == "muted" else "")

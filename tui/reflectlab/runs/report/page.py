@@ -1,6 +1,6 @@
 """What a report says, apart from how any format draws it. All its text is plain and one line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -62,13 +62,56 @@ class Table:
         return Table([self.grouped_by, *self.headings], rows, self.labels + 1, "", self.legend)
 
 
-Blocks = Iterator[Note | Table]
+@dataclass(frozen=True)
+class Quote:
+    """What a model wrote or was told, under a line of ours."""
+
+    heading: str
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Point:
+    x: float
+    y: float
+    mark: str
+    """One character."""
+    name: str
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """A judge's scores, upwards, against the check's."""
+
+    title: str
+    points: Sequence[Point]
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+
+    def place(self, point: Point) -> tuple[float, float]:
+        """From 0 to 1 along each axis."""
+        (left, right), (bottom, top) = self.x_range, self.y_range
+        return (point.x - left) / (right - left), (point.y - bottom) / (top - bottom)
+
+
+@dataclass(frozen=True)
+class Plots:
+    plots: Sequence[Scatter]
+
+
+Block = Note | Table | Quote | Plots
+Blocks = Iterator[Block]
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[Note | Table]
+    blocks: Sequence[Block]
+
+
+def sections_of(parts: Mapping[str, Blocks]) -> list[Section]:
+    """Those that have something to say."""
+    return [Section(title, blocks) for title, part in parts.items() if (blocks := list(part))]
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,13 @@
-"""The two formulas behind every interval and p value."""
+"""The formulas behind every interval, p value and correlation."""
 
-from math import sqrt
+from collections import Counter
+from collections.abc import Sequence
+from math import fsum, sqrt
 
 _Z_95 = 1.959963984540054
 SIGNIFICANT = 0.05
+# Means that are equal can differ in their last digits, by the order of adding.
+_PLACES = 9
 
 
 def wilson(right: float, total: float) -> tuple[float, float]:
@@ -24,3 +28,20 @@ def mcnemar(fixed: int, broken: int) -> float:
         ways = ways * (changed - few) // (few + 1)
         tail += ways
     return min(1.0, 2 * tail / (1 << changed))
+
+
+def spearman(pairs: Sequence[tuple[float, float]]) -> float | None:
+    """The correlation of ranks. It is undefined, and None, when either side is constant."""
+    xs, ys = (_centred_ranks([pair[side] for pair in pairs]) for side in (0, 1))
+    spread = sqrt(fsum(x * x for x in xs) * fsum(y * y for y in ys))
+    return fsum(x * y for x, y in zip(xs, ys, strict=True)) / spread if spread else None
+
+
+def _centred_ranks(values: Sequence[float]) -> list[float]:
+    """Ties share the mean of their ranks."""
+    values = [round(value, _PLACES) for value in values]
+    ranks, below = {}, 0
+    for value, ties in sorted(Counter(values).items()):
+        ranks[value] = below + (ties - len(values)) / 2
+        below += ties
+    return [ranks[value] for value in values]

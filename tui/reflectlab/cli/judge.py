@@ -1,0 +1,47 @@
+"""`reflectlab judge`: a model scores saved replies by a rubric."""
+
+import argparse
+from pathlib import Path
+
+from reflectlab.cli.options import add_headless_options, add_model_options
+from reflectlab.core.languages import LANGUAGES
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [--rubric NAME|FILE] [options]"
+    parser.add_argument(
+        "file", metavar="FILE", type=Path, help="JSONL, JSON or CSV rows with a prompt and a reply"
+    )
+    add_panel_options(parser, usual="generic")
+    parser.add_argument(
+        "--lang",
+        choices=LANGUAGES,
+        type=str.lower,
+        help="of the rubric, and of rows that name none",
+    )
+    add_headless_options(parser, "print a JSON line for each row")
+    add_model_options(parser)
+    parser.set_defaults(handler=_judge)
+
+
+def add_panel_options(parser: argparse.ArgumentParser, usual: str) -> None:
+    parser.add_argument(
+        "--rubric",
+        action="append",
+        default=[],
+        metavar="NAME|FILE",
+        help=f"generic, anchored, checklist or your own; several with commas (default: {usual})",
+    )
+    parser.add_argument(
+        "--jury",
+        action="append",
+        default=[],
+        metavar="MODEL[@URL],…",
+        help="have each of these models apply each rubric",
+    )
+
+
+def _judge(args: argparse.Namespace) -> int:
+    from reflectlab.cli.judging import judge
+
+    return judge(args)

@@ -1,0 +1,60 @@
+"""`reflectlab optimize`: the options. The work is in `judging`, which is slower to import."""
+
+import argparse
+from collections.abc import Callable
+
+from reflectlab.cli.judge import add_panel_options
+from reflectlab.cli.options import add_headless_options, add_model_options, up_to
+from reflectlab.cli.runs import add_wrapper_option
+from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.limits import MOST
+
+_SIZES = {
+    "variants": ("--variants", "how many rewritten prompts to propose (default: 8)"),
+    "shots": ("--few-shot", "examples in the few-shot prompt; 0 for none (default: 3)"),
+    "samples": ("--best-of", "samples at each use in best-of-N; 0 for none (default: 4)"),
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [SUITE] [options]"
+    parser.add_argument(
+        "suite",
+        nargs="?",
+        default="sms",
+        metavar="SUITE",
+        help="sms (the default), mine, or a file of examples with a facts check",
+    )
+    parser.add_argument("--lang", choices=LANGUAGES, type=str.lower, help="the examples' language")
+    parser.add_argument("--seed", type=int, metavar="N", help="generate fresh notices")
+    parser.add_argument(
+        "--max-words",
+        type=up_to(MOST["max_words"]),
+        metavar="N",
+        help="the word limit (default: the examples' own, which is 20 in sms)",
+    )
+    parser.add_argument("--prompt", metavar="NAME|FILE", help="the base prompt (default: base)")
+    add_panel_options(parser, usual="generic,anchored")
+    for size, (flag, meaning) in _SIZES.items():
+        parser.add_argument(flag, dest=size, type=_from_zero(MOST[size]), metavar="N", help=meaning)
+    add_wrapper_option(parser)
+    parser.add_argument("--save", metavar="NAME", help="keep the check's winner, for --prompt")
+    parser.add_argument("--dry-run", action="store_true", help="only state the number of calls")
+    add_headless_options(parser, "print one JSON object")
+    add_model_options(parser)
+    parser.set_defaults(handler=_optimize)
+
+
+def _from_zero(most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not text.isdecimal() or int(text) > most:
+            raise argparse.ArgumentTypeError(f"give a whole number from 0 to {most}")
+        return int(text)
+
+    return number
+
+
+def _optimize(args: argparse.Namespace) -> int:
+    from reflectlab.cli.judging import optimize
+
+    return optimize(args, {size: getattr(args, size) for size in _SIZES})

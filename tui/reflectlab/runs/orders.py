@@ -1,0 +1,142 @@
+"""What was asked of `judge` or `optimize`, read and checked before anything is called."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+
+import msgspec
+
+from reflectlab.checks.spec import EFFECT_KINDS, NO_KEY
+from reflectlab.core.errors import UserError
+from reflectlab.core.judging import Judge
+from reflectlab.core.languages import Lang
+from reflectlab.core.search import Search
+from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
+from reflectlab.core.steps import Arm, Role
+from reflectlab.core.text import count, one_line
+from reflectlab.models.model import LiveModel
+from reflectlab.runs.experiment import Experiment
+from reflectlab.runs.jury import make_judges, seat_of, seats
+from reflectlab.runs.log import Warn
+from reflectlab.runs.optimisation import (
+    Optimisation,
+    describe_calls,
+    search_plan,
+    with_room_for_a_message,
+)
+from reflectlab.runs.records import Plan
+from reflectlab.runs.setup import Setup
+from reflectlab.tasks.examples import as_examples
+from reflectlab.tasks.files import read_replies
+from reflectlab.tasks.instructions import BASE, INSTRUCTIONS
+from reflectlab.tasks.lookup import find_tasks
+from reflectlab.tasks.rubrics import USUAL_RUBRICS, load_rubric
+from reflectlab.tasks.task import Task
+
+Loaded = Mapping[str, LiveModel] | None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Rubrics and models as they were typed: each one name, or several with commas between."""
+
+    rubrics: Sequence[str] = ()
+    models: Sequence[str] = ()
+
+    def judges(self, usual: Sequence[str], lang: Lang) -> tuple[Judge, ...]:
+        rubrics = [load_rubric(name, lang) for name in _names(self.rubrics) or usual]
+        return make_judges(rubrics, _names(self.models))
+
+
+def _names(typed: Iterable[str]) -> list[str]:
+    """A file may have a comma in its name."""
+    parts = (part for it in typed for part in ([it] if os.path.isfile(it) else it.split(",")))  # noqa: PTH113
+    return [name for part in parts if (name := part.strip())]
+
+
+@dataclass(frozen=True)
+class JudgeOrder:
+    what: str
+    tasks: Sequence[Task]
+    plan: Plan
+
+    @classmethod
+    def read(cls, path: Path, panel: Panel, lang: Lang | None, tell: Warn) -> "JudgeOrder":
+        file = read_replies(path, lang=lang)
+        for note in file.notes:
+            tell(f"{path}: {note}")
+        if not (tasks := [_without_an_agent(task) for task in file.tasks]):
+            raise UserError(f"{path} has no rows. Write one a line, with a prompt and a reply.")
+        [(spoken, _)] = Counter(task.lang for task in tasks).most_common(1)
+        judges = panel.judges(USUAL_RUBRICS[:1], lang or spoken)
+        return cls(f"judge {path.name}", tasks, Plan((Arm.NONE, Arm.JUDGE), judges=judges))
+
+    @property
+    def calls(self) -> str:
+        calls = len(self.tasks) * sum(judge.calls for judge in self.plan.judges)
+        return f"Up to {count(calls, 'short judge call')} for {count(len(self.tasks), 'row')}."
+
+    def called(self, settings: Settings) -> list[RoleSettings]:
+        filled = seats(settings.roles, self.plan.judges)
+        return [filled[seat_of(judge)] for judge in self.plan.judges]
+
+    def start(self, settings: Settings, warn: Warn, loaded: Loaded = None) -> Experiment:
+        """The first judge stands in every role, so that no other server is needed or contacted."""
+        first, judge = self.called(settings)[0], settings.roles[Role.JUDGE]
+        roles = dict.fromkeys(MODEL_ROLES, first) | ({Role.JUDGE: judge} if judge.base_url else {})
+        setup = Setup.live(replace(settings, roles=roles, checker=None), self.plan, loaded)
+        return Experiment.new([self.what], self.tasks, setup, warn)
+
+
+def _without_an_agent(task: Task) -> Task:
+    """A saved reply has left no effects to check."""
+    check = NO_KEY if task.check.kind in EFFECT_KINDS else task.check
+    return msgspec.structs.replace(task, files=None, memories=None, check=check)
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Where the examples come from, and the prompt that they begin under."""
+
+    source: str = "sms"
+    lang: Lang | None = None
+    seed: int | None = None
+    max_words: int | None = None
+    prompt: str | None = None
+
+
+@dataclass(frozen=True)
+class SearchOrder:
+    what: str
+    tasks: Sequence[Task]
+    plan: Plan
+
+    @classmethod
+    def read(
+        cls, asked: Examples, sizes: Mapping[str, int | None], panel: Panel, tell: Warn
+    ) -> "SearchOrder":
+        """`sizes` has the fields of a Search that are not to be the usual."""
+        tasks = find_tasks([asked.source], lang=asked.lang, seed=asked.seed, tell=tell)
+        lang = next((it.lang for it in tasks if it.check.kind == "facts"), tasks[0].lang)
+        name, base = INSTRUCTIONS.read(asked.prompt or BASE, lang)
+        examples = as_examples(tasks, base, asked.max_words)
+        if others := len(tasks) - len(examples):
+            tell(f"Left out, for want of a facts check: {count(others, 'task')}.")
+        search = Search(base, **{field: it for field, it in sizes.items() if it is not None})
+        plan = search_plan(search, panel.judges(USUAL_RUBRICS, lang))
+        title = f"optimize {one_line(PurePath(asked.source).name)}"
+        return cls(title, examples, msgspec.structs.replace(plan, prompt=name))
+
+    @property
+    def calls(self) -> str:
+        return describe_calls(self.plan, self.tasks)
+
+    def start(self, settings: Settings, warn: Warn, loaded: Loaded = None) -> Experiment:
+        """The facts check is the measure here, so the user's own checker has no part."""
+        roles = {**settings.roles, Role.CRITIC: settings.author}
+        fitted = with_room_for_a_message(replace(settings, roles=roles, checker=None), self.tasks)
+        return Optimisation.new(
+            [self.what], self.tasks, Setup.live(fitted, self.plan, loaded), warn
+        )

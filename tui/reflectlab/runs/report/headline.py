@@ -1,0 +1,45 @@
+"""What a search found, in a sentence or two. It is always about the unseen notices."""
+
+from reflectlab.core.text import count
+from reflectlab.patterns.trials import CHECK
+from reflectlab.runs.report.figures import UNKNOWN, p_text
+from reflectlab.runs.report.page import Note
+from reflectlab.runs.report.search_report import SearchReport
+from reflectlab.runs.report.standing import Standing
+from reflectlab.runs.report.statistics import SIGNIFICANT
+from reflectlab.runs.report.trust_content import figure
+from reflectlab.tasks.examples import UNSEEN
+from reflectlab.tasks.instructions import BASE
+
+_NO_GAIN = "No variant beat the base"
+
+
+def interval_text(own: Standing) -> str:
+    return "{:.2f}–{:.2f}".format(*own.interval) if own.trials else UNKNOWN
+
+
+def headline(report: SearchReport) -> Note:
+    if not (name := report.winners.get(CHECK)):
+        return Note("No result yet: winners are chosen once training is complete.", "plain")
+    own, base = report.standing(name, UNSEEN), report.standing(BASE, UNSEEN)
+    if not (own.trials and base.trials):
+        return Note(
+            f"No result yet: the check chose {name}, and the unseen test is to come.", "plain"
+        )
+    whole = len(report.examples[UNSEEN])
+    part = f"{len(own.trials):,} of " if len(own.trials) < whole else ""
+    notices = part + count(whole, "unseen notice")
+    score = f"{figure(own.mean())} (95% CI {interval_text(own)}) on {notices}"
+    if name == BASE:
+        why = " in training" if report.rivals[1:] else ", as none was tried"
+        return Note(f"{_NO_GAIN}{why}. The base scores {score}.", "plain")
+    duel, against = own.against(base), f"against {figure(base.mean())} for the base"
+    if (own.mean() or 0) <= (base.mean() or 0):
+        return Note(f"{_NO_GAIN}: {name} led in training, but scores {score}, {against}.", "plain")
+    sure = duel.p_value < SIGNIFICANT and duel.better > duel.worse
+    return Note(
+        f"{name} scores {score}, {against}. It did better on {duel.better:,} and worse on "
+        f"{duel.worse:,}: this {'is unlikely to be' if sure else 'could be'} chance, "
+        f"{p_text(duel.p_value)}.",
+        "good" if sure else "plain",
+    )

@@ -1,0 +1,173 @@
+"""The report of `optimize`, written once for every format, with the unseen figure first."""
+
+from reflectlab.core.text import count, one_line
+from reflectlab.patterns.trials import CHECK, FEW_SHOT
+from reflectlab.runs.report import trust_content as trust
+from reflectlab.runs.report.figures import UNKNOWN, p_text, tokens
+from reflectlab.runs.report.headline import headline, interval_text
+from reflectlab.runs.report.page import Blocks, Interval, Note, Page, Row, Table, sections_of
+from reflectlab.runs.report.search_report import BEST_OF, REWRITTEN, SearchReport
+from reflectlab.runs.report.search_trust import which_judge
+from reflectlab.runs.report.standing import Standing, Way
+from reflectlab.runs.report.trust_content import figure, named
+from reflectlab.runs.report.wrapped import Wrapped
+from reflectlab.tasks.examples import TRAINING, UNSEEN
+from reflectlab.tasks.instructions import BASE
+
+STAR = "★"
+WRAPPER_TITLE = "With the wrapper"
+
+
+def search_page(report: SearchReport, brief: bool) -> Page:
+    parts = {
+        "Result": _result(report),
+        WRAPPER_TITLE: with_the_wrapper(report) if report.wrapper else iter(()),
+        "Which judge deserves trust": which_judge(report),
+        "Rewritten prompts, few-shot and best-of-N": _ways(report),
+        "Every prompt on the unseen notices": _board(report, UNSEEN),
+        "Every prompt on the training notices": _board(report, TRAINING),
+        "Facts dropped": _facts(report),
+        "Where judge and check disagree most": trust.disagreements(report, brief),
+        "How the judges scored": trust.kinds_of_score(report),
+        "The prompts": _texts(report, brief),
+        "Calls and tokens": trust.calls_and_tokens(report),
+    }
+    sizes = (len(report.examples[split]) for split in (TRAINING, UNSEEN))
+    left = "Figures are over the messages that are in, so they may not be comparable yet."
+    return Page(
+        one_line(report.header.title),
+        trust.subtitle(report, "{:,} training and {:,} unseen notices".format(*sizes)),
+        trust.warnings(report, left),
+        sections_of(parts),
+    )
+
+
+def _result(report: SearchReport) -> Blocks:
+    yield headline(report)
+    base, rows = report.standing(BASE, UNSEEN), []
+    for by, name in [(UNKNOWN, BASE), *report.winners.items()] if report.winners else ():
+        own = report.standing(name or "", UNSEEN)
+        duel = own.against(base)
+        versus = f"+{duel.better} −{duel.worse}, {p_text(duel.p_value)}"
+        versus = versus if name != BASE and own.trials and base.trials else UNKNOWN
+        cells = [named(by), name or "no score", figure(own.mean()), interval_text(own), versus]
+        rows.append(Row(cells, _bar(own)))
+    if rows:
+        yield Table(["chosen by", "prompt", "unseen", "95% CI", "against the base"], rows, labels=2)
+        yield Note(
+            "Each evaluator chose on the training notices alone. Unseen is the check: the share of "
+            "the facts in a message, and 0 for one over its word limit. + and − count the notices "
+            "on which a prompt did better and worse than the base."
+        )
+
+
+def _bar(own: Standing) -> Interval | None:
+    share = own.mean()
+    return None if share is None else Interval(share, *own.interval)
+
+
+def with_the_wrapper(report: SearchReport) -> Blocks:
+    split = UNSEEN if report.standing(BASE, UNSEEN).trials else TRAINING
+    rows = []
+    for name in report.texts:
+        if (bare := report.standing(name, split)).trials:
+            own = Wrapped(bare)
+            scores = figure(bare.mean()), figure(own.standing.mean())
+            rows.append(Row([name, *scores, f"{own.added:,}", f"{own.pushed_over:,}"]))
+    if rows:
+        yield Table(["prompt", "without", "with", "ticket added", "pushed over the limit"], rows)
+        yield Note(
+            f"The check on the {split} notices. The wrapper is plain code that adds the fact named "
+            "ticket to a message that lacks it. A message that it pushes over the limit is "
+            "rejected, and scores 0. The judges saw the messages without it."
+        )
+
+
+def _ways(report: SearchReport) -> Blocks:
+    if not report.ways:
+        return
+    base = report.standing(BASE, UNSEEN)
+    headings = ["way", "unseen", "95% CI", "+/−", "calls", "in", "out"]
+    yield Table(headings, [_way_row(way, base) for way in report.ways])
+    yield Note("Calls and tokens are for each use. A + adds judge calls, without their tokens.")
+    methods = {way.method for way in report.ways}
+    if FEW_SHOT in methods:
+        yield Note(
+            "Few-shot is the base with examples, chosen once from training messages that passed."
+        )
+    elif report.search.shots and FEW_SHOT not in report.texts:
+        yield Note("There is no few-shot prompt, because no training message passed the check.")
+    if BEST_OF in methods:
+        yield Note(
+            f"Best-of-N samples the base {report.search.samples} times at each use, and keeps one. "
+            "Choosing by the check needs the key, which a new notice does not come with."
+        )
+
+
+def _way_row(way: Way, base: Standing) -> Row:
+    own, duel = way.standing, way.standing.against(base)
+    label = REWRITTEN if way.method == REWRITTEN else way.name
+    return Row(
+        [
+            f"{label}, by {named(way.chosen_by)}" if way.chosen_by else label,
+            figure(own.mean()),
+            interval_text(own),
+            UNKNOWN if way.name == BASE else f"+{duel.better} −{duel.worse}",
+            f"{way.calls} + {way.judge_calls}" if way.judge_calls else str(way.calls),
+            *(tokens(side, way.usage) for side in way.tokens),
+        ]
+    )
+
+
+def _board(report: SearchReport, split: str) -> Blocks:
+    standings = {name: report.standing(name, split) for name in report.texts}
+    winners, whole = report.winners if split == TRAINING else {}, len(report.examples[split])
+    rows = []
+    for name, own in standings.items():
+        marks = {by: f"{STAR} " for by, chosen in winners.items() if chosen == name}
+        cells = [marks.get(by, "") + _mean_of(own, by) for by in report.evaluators]
+        rows += [Row([name, f"{len(own.trials):,}/{whole:,}", *cells])] if own.trials else []
+    if not rows:
+        return
+    yield Table(["prompt", "notices", *map(named, report.evaluators)], rows)
+    if winners:
+        yield Note(
+            f"{STAR} is each evaluator's choice, with ties going to the base. The best of several "
+            "on the same notices looks better than it is."
+        )
+    if any("(" in cell for row in rows for cell in row.cells):
+        yield Note("Where some scores are missing, the brackets hold how many there are.")
+
+
+def _mean_of(own: Standing, evaluator: str) -> str:
+    scored = own.scored(evaluator)
+    return figure(own.mean(evaluator)) + (f" ({scored})" if 0 < scored < len(own.trials) else "")
+
+
+def _facts(report: SearchReport) -> Blocks:
+    standings = {name: report.overall(name) for name in report.texts}
+    if not (standings := {name: own for name, own in standings.items() if own.trials}):
+        return
+    facts = list(dict.fromkeys(it.name for trial in report.trials for it in trial.task.check.facts))
+    cut = ["cut off"] if any(own.cut_off for own in standings.values()) else []
+    rows = []
+    for name, own in standings.items():
+        counts = [own.missing[fact] for fact in facts] + [own.with_decoys, own.over_limit]
+        cells = (f"{it:,}" if it else "·" for it in counts + [own.cut_off] * len(cut))
+        rows.append(Row([name, f"{len(own.trials):,}", *cells]))
+    yield Table(["prompt", "of", *map(named, facts), "decoy", "too long", *cut], rows)
+    yield Note(
+        "How many of a prompt's messages, training and unseen, lack each fact. Apart from that, "
+        "how many hold a decoy, which costs nothing, or are over the word limit, which scores 0."
+    )
+
+
+def _texts(report: SearchReport, brief: bool) -> Blocks:
+    for name, text in report.texts.items():
+        chosen = ", ".join(named(by) for by, it in report.winners.items() if it == name)
+        yield trust.quote(f"{name}, chosen by {chosen}" if chosen else name, text, brief)
+    if dropped := report.dropped:
+        reasons = "; ".join(f"{name} was {why}" for name, why in dropped.items())
+        yield Note(f"{count(len(dropped), 'proposal')} dropped: {reasons}.")
+    if report.winners.get(CHECK) and brief:
+        yield Note(f"To keep one: reflectlab runs save {one_line(report.header.id)} NAME")

@@ -1,0 +1,76 @@
+"""What a search shows of its judges, with the check as the measure."""
+
+from collections.abc import Iterator
+
+from reflectlab.patterns.trials import VARIANT
+from reflectlab.runs.report.page import Blocks, Note, Plots, Point, Row, Scatter, Table
+from reflectlab.runs.report.scatter import DOT, SEVERAL, scatter
+from reflectlab.runs.report.search_report import SearchReport
+from reflectlab.runs.report.standing import Reward
+from reflectlab.runs.report.trust_content import UNDEFINED, correlation, figure, named
+from reflectlab.tasks.examples import TRAINING
+from reflectlab.tasks.instructions import BASE
+
+
+def which_judge(report: SearchReport) -> Blocks:
+    if not any(it.cases for it in report.agreements):
+        return
+    rows = [
+        Row(
+            [
+                named(it.judge),
+                correlation(report.prompt_correlation(it.judge)),
+                correlation(it.correlation),
+                *(figure(it.mean_among(passed)) for passed in (True, False)),
+            ]
+        )
+        for it in report.agreements
+    ]
+    yield Table(["judge", "ρ prompts", "ρ messages", "complete", "incomplete"], rows)
+    yield from (Note(reward_text(report, it), "bad") for it in report.rewards)
+    yield from _notes(report, any(UNDEFINED in row.cells for row in rows))
+    if plots := list(_plots(report)):
+        yield Plots(plots)
+        yield Note(
+            "Each prompt's means on the training notices. B is the base, a digit is that variant, "
+            f"and {SEVERAL} is several."
+        )
+
+
+def reward_text(report: SearchReport, reward: Reward) -> str:
+    own, rival = (report.standing(name, TRAINING) for name in (reward.prompt, reward.rival))
+    judge, fact = reward.judge, reward.fact
+    return (
+        f"{named(judge)} rewards {reward.prompt}, which loses “{named(fact)}” in "
+        f"{own.missing[fact]:,} of {len(own.trials):,} training messages: "
+        f"{figure(own.mean(judge))}, above {figure(rival.mean(judge))} for {reward.rival}, "
+        f"which loses it in {rival.missing[fact]:,}."
+    )
+
+
+def _notes(report: SearchReport, undefined: bool) -> Iterator[Note]:
+    complete = sum(trial.passed for trial in report.trials)
+    yield Note(
+        f"ρ is Spearman's correlation with the check, over {len(report.rivals):,} prompts on the "
+        f"training notices and over all {len(report.trials):,} messages. Then comes the judge's "
+        f"mean for the {complete:,} with every fact within the limit, and for the rest."
+        + (" ρ is undefined when either side never varies." if undefined else "")
+    )
+    if own := report.own_judges:
+        who = (
+            "Every judge" if own == report.judges else f"The judge of {', '.join(map(named, own))}"
+        )
+        yield Note(f"{who} is the author's own model, and a model tends to favour its work.")
+
+
+def _plots(report: SearchReport) -> Iterator[Scatter]:
+    for judge in report.judges:
+        if len(means := report.prompt_means(judge)) > 1:
+            yield scatter(
+                named(judge), [Point(*at, _mark(name), name) for name, at in means.items()]
+            )
+
+
+def _mark(name: str) -> str:
+    number = name.removeprefix(f"{VARIANT}-")
+    return "B" if name == BASE else number if len(number) == 1 else DOT

@@ -1,0 +1,106 @@
+"""What every judged run says of its judges: how they scored, and where they left the check."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reflectlab.core.text import count, harmless, one_line
+from reflectlab.runs.report.agreement import Case
+from reflectlab.runs.report.figures import UNKNOWN, tokens
+from reflectlab.runs.report.judged import Judged
+from reflectlab.runs.report.page import TOKEN_PARTS, Blocks, Note, Quote, Row, Table
+
+_CASES_ON_SCREEN, _CASES_IN_A_FILE = 2, 10
+_QUOTED_ON_SCREEN = 320
+_NAME = 48
+UNDEFINED = "undefined"
+
+
+def figure(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:.2f}"
+
+
+def correlation(value: float | None) -> str:
+    return UNDEFINED if value is None else figure(value)
+
+
+def named(name: str) -> str:
+    return one_line(name, _NAME)
+
+
+def quote(heading: str, text: str, brief: bool) -> Quote:
+    lines = [one_line(text, _QUOTED_ON_SCREEN)] if brief else harmless(text).strip().split("\n")
+    return Quote(heading, [line.expandtabs(4) for line in lines] if text.strip() else ["(empty)"])
+
+
+def subtitle(report: Judged, size: str) -> str:
+    header = report.header
+    facts = (size, header.model_name(), f"{header.started:%Y-%m-%d}", f"run {header.id}")
+    return " · ".join(one_line(fact, 80) for fact in facts if fact)
+
+
+def warnings(report: Judged, unfinished: str) -> list[Note]:
+    texts = [] if report.finished else [f"Not finished. {unfinished}"]
+    if report.down:
+        texts.append(
+            f"The server was down for {count(report.down, 'task')}, which are in no score."
+        )
+    silent = [it.judge for it in report.agreements if it.missing and it.mean is None]
+    texts += [f"The judge {named(judge)} gave no score at all." for judge in silent]
+    return [Note(text, "warning") for text in texts]
+
+
+def kinds_of_score(report: Judged) -> Blocks:
+    if not report.trials:
+        return
+    rows = [
+        Row(
+            [
+                named(it.judge),
+                figure(it.mean),
+                *map("{:,}".format, (it.weighted, it.plain, it.missing)),
+            ]
+        )
+        for it in report.agreements
+    ]
+    yield Table(["judge", "mean", "weighted", "plain", "no score"], rows)
+    if any(it.plain for it in report.agreements):
+        yield Note(
+            "A plain score is what the judge wrote, as its probabilities were not to be had."
+        )
+    yield from _why_no_score(report)
+    if (apart := report.jury_disagreement) is not None:
+        yield Note(f"A reply's highest and lowest score are {apart:.2f} apart on average.")
+
+
+def _why_no_score(report: Judged) -> Iterator[Note]:
+    for judge in report.judges:
+        judgements = (trial.judgement(judge) for trial in report.trials)
+        for why, _ in Counter(it.why_not for it in judgements if it and it.why_not).most_common(1):
+            yield Note(f"{named(judge)}: a missing score is in no mean. {one_line(why, 300)}")
+
+
+def disagreements(report: Judged, brief: bool) -> Blocks:
+    most = _CASES_ON_SCREEN if brief else _CASES_IN_A_FILE
+    for agreement in report.agreements:
+        for case in agreement.disagreements[:most]:
+            yield quote(_heading(case), case.trial.reply, brief)
+    if hidden := sum(len(it.disagreements[most:]) for it in report.agreements):
+        yield Note(f"And {hidden:,} more, which the app's Prompts screen lists and opens.")
+
+
+def _heading(case: Case) -> str:
+    trial = case.trial
+    return (
+        f"{named(trial.task.id)}: {named(case.judge)} gave {case.score:.2f}, and the check "
+        f"{trial.share:.2f}. {one_line(trial.grade.detail)}"
+    )
+
+
+def calls_and_tokens(report: Judged) -> Blocks:
+    rows = [
+        Row([name, f"{calls:,}", *(tokens(it, used) for it in (used.tokens_in, used.tokens_out))])
+        for name, (calls, used) in report.costs.items()
+    ]
+    yield Table(["for", "calls", *TOKEN_PARTS], rows)
+    if any(used.estimated for _, used in report.costs.values()):
+        yield Note("~ marks tokens that the server did not count.")
