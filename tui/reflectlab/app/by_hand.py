@@ -17,9 +17,10 @@ from reflectlab.app.screens.writing import WritingScreen
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import MODEL_ROLES
-from reflectlab.core.steps import Arm, CallStep, Message, Origin, Request, Role
+from reflectlab.core.steps import Arm, CallStep, Origin, Request, Role
 from reflectlab.models.fixed import FixedReply
 from reflectlab.models.person import Person, Withdrawn
+from reflectlab.models.written_calls import as_text, in_writing
 from reflectlab.runs.exchange import Exchange
 from reflectlab.runs.records import Twist
 from reflectlab.tasks.task import Task
@@ -62,13 +63,14 @@ class ByHand:
             change = {"reply": self.edit_reply, "prompt": self.edit_prompt, "fork": self.fork}
             await change[wish[0]](wish[1])
 
-    async def _latest(self) -> Exchange:
+    async def _latest(self, or_tool: bool = False) -> Exchange:
         seen, following = await self._steps()
+        seen = [step for step in seen if or_tool or step.address.role is not Role.TOOL]
         return seen[-1] if seen or not following else following
 
     async def edit_reply(self, step: Exchange | None = None) -> None:
-        step = step or await self._latest()
-        before = step.result.text.strip() if step.result else ""
+        step = step or await self._latest(or_tool=True)
+        before = as_text(step.result) if step.result else ""
         heading = f"Edit the {_name(step)}. The original stays, and yours starts a branch."
         heading = heading if step.result else f"Write the {_name(step)} yourself, on a new branch."
         text = await self._ask(self._writing(heading, before, step.address.role))
@@ -77,16 +79,26 @@ class ByHand:
 
     async def edit_prompt(self, step: Exchange | None = None) -> None:
         step = step or (await self._steps())[1] or await self._latest()
-        *earlier, last = step.request.messages
+        _refuse_tool(step)
+        messages = list(step.request.messages)
+        parts = {0: "the agent's instructions", -1: "the last message"}
+        place = await self._ask(ListChooser("Edit", parts)) if messages[0].role == "system" else -1
+        if place is None:
+            return
         heading = f"Edit the prompt of the step {_name(step)}. It is sent on a new branch."
-        text = await self._ask(WritingScreen(heading, last.content))
-        if text is not None and text != last.content:
-            self._branch(step, Twist(messages=(*earlier, Message(last.role, text))), steps=1)
+        text = await self._ask(WritingScreen(heading, messages[place].content))
+        if text is not None and text != messages[place].content:
+            messages[place] = msgspec.structs.replace(messages[place], content=text)
+            self._branch(step, Twist(messages=tuple(messages)), steps=1)
 
     async def fork(self, step: Exchange | None = None) -> None:
         step = step or await self._latest()
+        _refuse_tool(step)
         models = self._workspace.cast.offered()
-        if twist := await self._ask(ForkScreen(_name(step), step.request, models)):
+        if self._sitting.setup.plan.agent:
+            # It chooses its own model, so all that a fork can do is run it again.
+            self._branch(step, Twist(), steps=1)
+        elif twist := await self._ask(ForkScreen(_name(step), step.request, models)):
             self._branch(step, twist, steps=1)
 
     def _branch(self, step: Exchange, twist: Twist, steps: int) -> None:
@@ -122,7 +134,8 @@ class ByHand:
         self._bench.post_message(ServerHeard())
 
     async def _write_as(self, role: Role, request: Request) -> str:
-        app, asked = self._bench.app, request.messages[-1].content
+        shown = in_writing(request).messages if request.tools else request.messages[-1:]
+        app, asked = self._bench.app, "\n\n".join(message.content for message in shown)
         async with self._bench.persons_turn:
             # One turn at a time, and never on top of other typing.
             await asyncio.sleep(_GLANCE_SECONDS)
@@ -146,6 +159,8 @@ class ByHand:
 
     async def both_arms(self) -> None:
         bench, sitting = self._bench, self._sitting
+        if bench.view.state.is_agent:
+            raise UserError("An agent task has one arm. Press f to fork it, and v to compare.")
         if Arm.TEST not in self._workspace.arms:
             raise UserError("The test arm needs a key. Press d to give this question one.")
         bench.conductor.cancel()
@@ -165,6 +180,11 @@ class ByHand:
             lang = self._workspace.lang or "en"
             self._bench.open_task(Task(id="question", prompt=text.strip(), lang=lang, check=NO_KEY))
             self._bench.action_run()
+
+
+def _refuse_tool(step: Exchange) -> None:
+    if step.address.role is Role.TOOL:
+        raise UserError("A tool has no prompt and no model. Press e to change its result.")
 
 
 def _name(step: Exchange) -> str:

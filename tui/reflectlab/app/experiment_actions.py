@@ -13,7 +13,7 @@ from reflectlab.app.shown_run import ShownRun
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
 from reflectlab.runs.experiment import Experiment
-from reflectlab.runs.history import Entry, experiments, recordings
+from reflectlab.runs.history import Entry, scored_runs
 from reflectlab.runs.report.comparison import Comparison
 from reflectlab.runs.report.export import render
 from reflectlab.runs.resume import resume
@@ -48,16 +48,18 @@ class ExperimentActions:
     async def new(self) -> None:
         self._refuse_while_running()
         workspace = self._workspace
-        if not workspace.live:
-            await self._app.connection.choose()
-        if not (live := workspace.live):
+        if not (order := await self._app.push_screen_wait(NewExperimentScreen(workspace))):
             return
-        if order := await self._app.push_screen_wait(
-            NewExperimentScreen(workspace.plan, workspace.lang)
-        ):
-            setup = Setup.live(workspace.settings, order.plan, live.built_in)
-            warn = self._app.bench.warn
-            self._start(Experiment.new(order.what, order.tasks, setup, warn), order.concurrency)
+        if not (order.agent or workspace.live):
+            await self._app.connection.choose()
+        if order.agent:
+            setup = Setup.of_agent(order.agent, workspace.settings, order.plan)
+        elif workspace.live:
+            setup = Setup.live(workspace.settings, order.plan, workspace.live.built_in)
+        else:
+            return
+        experiment = Experiment.new(order.what, order.tasks, setup, self._app.bench.warn)
+        self._start(experiment, order.concurrency)
 
     async def resume(self) -> None:
         self._refuse_while_running()
@@ -66,12 +68,12 @@ class ExperimentActions:
         workspace = self._workspace
         loaded = workspace.live.built_in if workspace.live else None
         asked = self._shown.entry, workspace.settings, self._app.bench.warn, None, loaded
-        self._start(await asyncio.to_thread(resume, *asked))
+        last = self._app.lab.experiment
+        agent = (last.setup.agent if last else None) or workspace.agent
+        self._start(await asyncio.to_thread(resume, *asked, agent))
 
     async def _pick(self, heading: str) -> Entry | None:
-        entry = await self._app.push_screen_wait(
-            RunPicker([*experiments(), *recordings()], heading)
-        )
+        entry = await self._app.push_screen_wait(RunPicker(list(scored_runs()), heading))
         return entry if isinstance(entry, Entry) else None
 
     async def history(self) -> None:

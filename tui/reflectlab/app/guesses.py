@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from reflectlab.core.events import Event, StepEnded, VerdictRead
 from reflectlab.core.outcomes import Outcome, Verdict
-from reflectlab.core.steps import CallStep, CheckStep, Origin
+from reflectlab.core.steps import Arm, CallStep, CheckStep, Origin
 
 
 @dataclass
@@ -25,7 +25,8 @@ class Guesses:
 
     def wants(self, reply: CallStep) -> bool:
         fresh = reply.id not in self._made and reply.id not in self._revealed
-        return self.on and fresh and reply.address.round == 0 and reply.origin is not Origin.PERSON
+        is_first = reply.address.arm is Arm.NONE
+        return self.on and fresh and is_first and reply.origin is not Origin.PERSON
 
     def give_away(self, replies: Iterable[str]) -> None:
         """Their outcomes were shown elsewhere, so there is nothing left to guess."""
@@ -36,7 +37,7 @@ class Guesses:
 
     def take(self, event: Event) -> None:
         step = event.step if isinstance(event, StepEnded) else None
-        if isinstance(step, CheckStep) and step.address.round == 0:
+        if isinstance(step, CheckStep) and step.address.arm is Arm.NONE:
             self._revealed.add(step.parent)
             self.current = self._made.get(step.parent)
             if self.current and step.grade.outcome is not Outcome.DOWN:

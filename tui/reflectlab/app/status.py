@@ -1,12 +1,13 @@
 """The words in the top bar that say what is answering."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from textual.content import Content
 
-from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
+from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, MUTED
+from reflectlab.app.run_state import RunState
 from reflectlab.core.steps import Origin, Role
-from reflectlab.core.text import one_line
+from reflectlab.core.text import duration, one_line
 from reflectlab.core.urls import host_and_port
 from reflectlab.runs.workspace import Workspace
 
@@ -22,8 +23,9 @@ def describe_source(workspace: Workspace, down: bool = False, went_live: bool = 
 def _source(workspace: Workspace, down: bool, went_live: bool) -> Content:
     if (past := workspace.replaying) and not (went_live and workspace.live):
         label = "▶ RECORDING" if past.shipped else "▶ REPLAY"
-        names = list(past.header.model_names().values())
-        return _status(label, "$text-accent", _models(names))
+        return _status(label, "$text-accent", _models(past.header.model_names()))
+    if agent := workspace.agent:
+        return _status(f"● {agent.name}", GOOD, agent.info.model if agent.info else None)
     return describe_model(workspace, down)
 
 
@@ -37,8 +39,17 @@ def describe_model(workspace: Workspace, down: bool = False) -> Content:
         return _status("↯ down", DOUBTFUL, host or author.model)
     if Role.AUTHOR not in servers:
         return _status("○ connecting" if host else "○ loading", MUTED, host or author.model)
-    names = [info.model_name for info in servers.values()]
+    names = {role: info.model_name for role, info in servers.items()}
     return _status(f"● {servers[Role.AUTHOR].kind}", GOOD, _models(names), host)
+
+
+def describe_arm(state: RunState) -> Content:
+    if not state.is_agent:
+        return Content.assemble((" arm ", MUTED), (f"{state.arm} ", "bold"))
+    if state.plan.agent:
+        return Content.assemble((" agent ", MUTED), (f"{one_line(state.plan.agent, 24)} ", "bold"))
+    guard = ("on ", "bold") if state.plan.guard else ("OFF ", f"bold {BAD}")
+    return Content.assemble((" built-in agent, guard ", MUTED), guard)
 
 
 def invitation(workspace: Workspace) -> str:
@@ -52,13 +63,20 @@ def invitation(workspace: Workspace) -> str:
         return f"This is a {what}. Press space to step through it. {branches}" + (
             "Press h to go back to the live model." if workspace.live else go_live
         )
+    if agent := workspace.agent:
+        limit = f"It runs in a fresh folder, for up to {duration(agent.seconds)}."
+        return f"Press space to give this task to {one_line(str(agent.path))}. {limit}"
+    if workspace.live and workspace.task.is_agent:
+        return "The agent's replies and tool calls will appear here. Press space for a round."
     if workspace.live:
         return "The model's answer will stream in here. Press space to ask for it."
     return f"No recording holds this task. {go_live}"
 
 
-def _models(names: Sequence[str | None]) -> str:
-    return ", critic ".join(dict.fromkeys(name or "unknown model" for name in names))
+def _models(names: Mapping[Role, str | None]) -> str:
+    author = names.get(Role.AUTHOR)
+    others = (f"{role} {name}" for role, name in names.items() if name not in (author, None))
+    return ", ".join([author or "unknown model", *others])
 
 
 def _status(label: str, colour: str, *details: str | None) -> Content:

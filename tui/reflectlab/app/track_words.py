@@ -20,6 +20,7 @@ def track_name(tree: RunTree, track: Track) -> str:
     changes = [f"on {one_line(twist.model, 24)}"] if twist.model else []
     changes += [] if twist.temperature is None else [f"at {twist.temperature:g}"]
     changes += ["prompt edited"] if twist.messages and twist.text is None else []
+    changes += [one_line(judge.name, 24) for judge in twist.judges]
     changes += [] if twist.text is None else ["edited"]
     return f"{branch_number(tree, track)} {step} {' '.join(changes) or 'again'} · {track.arm}"
 
@@ -35,7 +36,9 @@ def track_outcomes(tree: RunTree, track: Track) -> Content:
     if not grades or grades[0].keyless:
         return Content.styled("no key" if grades else "not checked", MUTED)
     words = [_word(grades[0].outcome)]
-    if track.arm is not Arm.NONE and grades[0].outcome is not Outcome.DOWN:
+    if track.arm is Arm.JUDGE and result and result.judgements:
+        words.append(Content(", ".join(found.shown for found in result.judgements)))
+    elif track.arm is not Arm.NONE and grades[0].outcome is not Outcome.DOWN:
         # A result that was down is out of date once that step has been tried again.
         stale = result and result.grade.outcome is Outcome.DOWN and not was_down(path[-1])
         words.append(

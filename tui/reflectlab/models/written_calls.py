@@ -53,6 +53,13 @@ def words_of(result: Result) -> str:
     return _read(result.text)[0] if result.prompted and result.tool_calls else result.text
 
 
+def as_text(result: Result) -> str:
+    """The reply with its calls written out, as a person would type it."""
+    return with_calls_written(
+        words_of(result), tuple(it for it in result.tool_calls if it.result is None)
+    )
+
+
 def _read(text: str) -> tuple[str, tuple[ToolCall, ...]]:
     # A small model goes on to invent the tool's result, and acts on that.
     text = text.partition(_RESULT_TAG)[0]

@@ -7,6 +7,7 @@ from typing import Any
 
 from reflectlab.core.steps import Address, CallStep, Origin, Request, Result
 from reflectlab.models.served import ServedModel
+from reflectlab.models.written_calls import in_writing
 from reflectlab.patterns.chain import Call
 
 
@@ -37,6 +38,12 @@ class Exchange:
         return cls(call.address, call.parent, call.request, call.model.origin, url, sent)
 
     @property
+    def as_sent(self) -> Request:
+        """For a model with no tool support, the tools are in the messages."""
+        prompted = self.result.prompted if self.result else self.sent and "tools" not in self.sent
+        return in_writing(self.request) if prompted else self.request
+
+    @property
     def parameters(self) -> dict[str, Any]:
         if self.sent:
             return {name: value for name, value in self.sent.items() if name != "messages"}
@@ -47,7 +54,7 @@ class Exchange:
         """For a POSIX shell. The key stays in its variable."""
         if not (self.url and self.sent):
             return None
-        messages = self.request.wire_messages()
+        messages = self.as_sent.wire_messages()
         words = [
             f"curl -N --url {shlex.quote(f'{self.url}/chat/completions')}",
             "-H 'Content-Type: application/json'",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import resources
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -83,6 +84,12 @@ def own_runs() -> Iterator[Entry]:
 
 def experiments() -> Iterator[Entry]:
     return (entry for entry in own_runs() if not entry.header.by_hand)
+
+
+def scored_runs(judged: bool = False) -> Iterator[Entry]:
+    """The experiments and then the recordings: those of judges, or all the others."""
+    entries = chain(experiments(), recordings())
+    return (entry for entry in entries if entry.header.is_judged == judged)
 
 
 def _started(path: Path) -> tuple[str, float]:

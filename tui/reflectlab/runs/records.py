@@ -80,6 +80,14 @@ class Header(Struct, frozen=True, tag_field="type", tag="run"):
         return {role: self.roles.get(role, author) for role in MODEL_ROLES}
 
     @property
+    def label(self) -> str:
+        """The title, with whatever tells it from other runs of the same tasks."""
+        plan, languages = self.plan, [lang for lang in self.prompts if lang != "en"]
+        kind = "optimised" if plan.search else "judged" if self.is_judged else None
+        marks = kind, *languages, plan.prompt, plan.agent, None if plan.guard else "no guard"
+        return " · ".join(filter(None, (self.title, *marks)))
+
+    @property
     def is_judged(self) -> bool:
         """It is a run of `judge` or of `optimize`."""
         return Arm.JUDGE in self.plan.arms and not self.by_hand

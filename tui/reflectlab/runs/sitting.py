@@ -17,6 +17,7 @@ from reflectlab.core.steps import (
     Arm,
     ArmResult,
     CallStep,
+    CheckStep,
     Origin,
     Role,
     was_down,
@@ -89,6 +90,30 @@ class Sitting:
         fork = Fork(secrets.token_hex(4), self.task.id, branch, arm, at, after, twist)
         self._record(fork)
         self.track = Track(fork.id, arm)
+
+    def _first_check(self) -> CheckStep | None:
+        path = self.tree.path(self.tree.with_arm(self.track, Arm.NONE))
+        return next((step for step in path if isinstance(step, CheckStep)), None)
+
+    def can_judge_with(self, judges: tuple[Judge, ...]) -> bool:
+        """Once a log has begun, other judges need a fork, and that needs an answer to hang on."""
+        return judges == self.judges or bool(self._first_check()) or self.models is None
+
+    def judge_with(self, judges: tuple[Judge, ...]) -> None:
+        self.track, check = self.tree.with_arm(self.track, Arm.JUDGE), self._first_check()
+        if judges == self.judges:
+            return
+        if check is None:
+            self.setup = self.setup.with_judges(judges)
+            return
+        twist = Twist(judges=judges)
+        same = (it for it in self.tree.forks.values() if (it.after, it.twist) == (check.id, twist))
+        if earlier := next(same, None):
+            self.track = Track(earlier.id, Arm.JUDGE)
+        else:
+            self.fork(
+                Address(self.task.id, Arm.JUDGE, 1, Role.JUDGE, self._sample), check.id, twist
+            )
 
     def fork_for_stand_ins(self) -> bool:
         """A role that was swapped is not answered by a replay of the model that it replaced."""

@@ -73,11 +73,14 @@ class Workspace:
     def suites(self) -> list[list[Task]]:
         return [load_suite(name, self.lang or "en", self.seed) for name in SUITES]
 
-    def suite(self) -> list[Task]:
-        """The one that has the task in hand, or else the first."""
+    @property
+    def suite_name(self) -> str:
+        """The suite that has the task in hand, or else the first."""
         ids = [self.task.id] if self.tasks else []
-        name = next((it for it in SUITES for id in ids if id.startswith(f"{it}-")), SUITES[0])
-        return load_suite(name, self.lang or "en", self.seed)
+        return next((it for it in SUITES for id in ids if id.startswith(f"{it}-")), SUITES[0])
+
+    def suite(self) -> list[Task]:
+        return load_suite(self.suite_name, self.lang or "en", self.seed)
 
     def start(
         self, what: str | None = None, replay: str | None = None, prompt: str | None = None

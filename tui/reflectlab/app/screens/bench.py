@@ -27,6 +27,26 @@ class BenchScreen(Stage):
         except UserError as error:
             self.warn(str(error))
 
+    @work(exclusive=True, group="dialogue")
+    async def action_evaluator(self, dialogue: str) -> None:
+        from reflectlab.app import evaluators
+
+        try:
+            await getattr(evaluators, dialogue)(self)
+        except UserError as error:
+            self.warn(str(error))
+
+    def on_mount(self) -> None:
+        if self.workspace.offered_agent:
+            self.call_after_refresh(self.action_evaluator, "offer_agent")
+
+    def action_next_arm(self) -> None:
+        """An agent task has one arm, and what there is to vary is the agent."""
+        if self.view.state.is_agent:
+            self.action_evaluator("choose_agent")
+        else:
+            super().action_next_arm()
+
     def open_task(self, task: Task, among: list[Task] | None = None) -> None:
         self.workspace.open_task(task, among)
         self.action_start_over()
@@ -45,12 +65,15 @@ class BenchScreen(Stage):
 
     def action_next_language(self) -> None:
         languages = list(LANGUAGES)
-        place = languages.index(self.workspace.lang or "en")
+        place = languages.index(self.workspace.lang or self.workspace.task.lang)
         self.workspace.set_language(languages[(place + 1) % len(languages)])
         self.action_start_over()
 
     def action_more_rounds(self) -> None:
         workspace = self.workspace
+        if self.view.state.is_agent:
+            self.warn("An agent takes the rounds that it needs, up to its limit.")
+            return
         if workspace.replaying and not workspace.live:
             self.warn("A replay keeps the rounds that it was run with. Press m to connect a model.")
             return

@@ -20,6 +20,7 @@ from reflectlab.core.text import one_line
 from reflectlab.runs.records import Twist
 
 Choice = TypeVar("Choice")
+_MOST_ROWS = 14
 
 
 class Chooser(ModalScreen[Choice | None], Generic[Choice]):
@@ -82,6 +83,7 @@ class ListChooser(Chooser[Choice]):
             yield self.rows
 
     def on_mount(self) -> None:
+        self.rows.styles.height = min(len(self._choices), _MOST_ROWS)
         self.rows.show(self._choices)
 
     def on_row_list_selected(self) -> None:

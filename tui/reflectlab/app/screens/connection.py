@@ -16,7 +16,7 @@ from reflectlab.app.widgets.inputs import FIELD_KEYS, LineInput, Tick, problem
 from reflectlab.app.widgets.role_form import RoleForm
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
-from reflectlab.core.settings import BUILT_IN, Layer, Settings, check_option
+from reflectlab.core.settings import BUILT_IN, MODEL_ROLES, Layer, Settings, check_option
 from reflectlab.core.steps import Role
 from reflectlab.core.text import count, one_line
 from reflectlab.core.urls import host_and_port
@@ -50,7 +50,10 @@ class ConnectionScreen(ModalScreen[Layer | None]):
         self._before = settings.as_layer()
         self.found = RowList(_describe, empty="Looking…")
         self.author = RoleForm(Role.AUTHOR, self._before.shared, settings.keys)
-        self.critic = RoleForm(Role.CRITIC, self._before.roles[Role.CRITIC], settings.keys)
+        self.others = {
+            role: RoleForm(role, self._before.roles[role], settings.keys)
+            for role in MODEL_ROLES[1:]
+        }
         self._now = settings.author
 
     def compose(self) -> ComposeResult:
@@ -58,7 +61,7 @@ class ConnectionScreen(ModalScreen[Layer | None]):
             dialog.border_title = "Connect a model"
             dialog.border_subtitle = "tab next field · enter test · ^r look again · esc cancel"
             yield Label("Found on this computer", classes="heading")
-            yield from (self.found, self.author, self.critic)
+            yield from (self.found, self.author, *self.others.values())
             with Horizontal(id="asking"):
                 yield Label("Token limit")
                 yield LineInput(str(self._now.max_tokens), id="max_tokens")
@@ -102,14 +105,14 @@ class ConnectionScreen(ModalScreen[Layer | None]):
                 form.offer([], BUILT_IN + name)
                 self.action_use()
 
-        form = self.critic if self.critic.has_focus_within else self.author
+        form = next((it for it in self.others.values() if it.has_focus_within), self.author)
         self.app.push_screen(BuiltInScreen(), chosen)
 
     @work(exclusive=True, group="using")
     async def action_use(self) -> None:
         notice = self.query_one("#problem", Static)
         notice.update("")
-        for form in (self.author, self.critic):
+        for form in (self.author, *self.others.values()):
             if not await form.test():
                 form.server.focus()
                 return
@@ -131,14 +134,13 @@ class ConnectionScreen(ModalScreen[Layer | None]):
             asking[name] = check_option(
                 name, typed.replace(",", "" if name == "max_tokens" else "."), source
             )
-        critic = _without_model(self._before.roles[Role.CRITIC]) | self.critic.choices()
-        if (listed := self.critic.default_model) and "model" not in critic and "model" in author:
-            critic["model"] = listed
-        return Layer(
-            _without_model(self._before.shared) | author | asking,
-            {Role.CRITIC: critic},
-            self.author.keys() | self.critic.keys(),
-        )
+        roles, keys = {}, self.author.keys()
+        for role, form in self.others.items():
+            roles[role] = own = _without_model(self._before.roles[role]) | form.choices()
+            if form.default_model and "model" not in own and "model" in author:
+                own["model"] = form.default_model
+            keys |= form.keys()
+        return Layer(_without_model(self._before.shared) | author | asking, roles, keys)
 
 
 def _without_model(values: Mapping[str, Any]) -> dict[str, Any]:

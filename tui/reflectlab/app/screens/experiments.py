@@ -22,7 +22,7 @@ from reflectlab.app.widgets.row_list import RowList
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
-from reflectlab.runs.history import Entry, experiments, recordings
+from reflectlab.runs.history import Entry, scored_runs
 from reflectlab.runs.report.figures import amount
 from reflectlab.runs.report.report import Report
 
@@ -85,13 +85,9 @@ class ExperimentsScreen(Screen[None]):
     def on_mount(self) -> None:
         self._clock = self.set_interval(_TICK_SECONDS, self.draw, pause=True)
         lab = self.host.lab
-        if lab.experiment and lab.running:
+        if lab.experiment and lab.running and not lab.experiment.header.is_judged:
             self.show(ShownRun.live(lab.experiment))
-        elif (
-            entry := self.host.lab.last_shown
-            or next(experiments(), None)
-            or next(iter(recordings()), None)
-        ):
+        elif entry := lab.last_shown or next(scored_runs(), None):
             self.load(entry)
 
     @work(exclusive=True, group="loading")
@@ -109,7 +105,7 @@ class ExperimentsScreen(Screen[None]):
         self.host.lab.last_shown = run.entry
         grid = self.grid
         grid.arms, grid.results, grid.active = run.arms, run.results, run.active
-        grid.repeated = run.entry.header.plan.repeat > 1
+        grid.plan = run.header.plan
         if again:
             grid.cursor, grid.column, self._filter = self.host.lab.grid_place
         self.report.scroll_home(animate=False)
@@ -151,7 +147,7 @@ class ExperimentsScreen(Screen[None]):
         lab, header = self.host.lab, run.header
         label = "RECORDING" if run.entry.shipped else header.id
         title = Content.assemble(
-            (f"{one_line(header.title, 30)} ", "bold $text-primary"),
+            (f"{one_line(header.label, 40)} ", "bold $text-primary"),
             (one_line(f"{label} · {header.model_name() or 'model not yet known'}"), MUTED),
         )
         if not (self.is_live and run.experiment):

@@ -25,10 +25,11 @@ _ARMS = {
     Arm.CRITIC: "A model reviews the answer, and the author reads the review.",
     Arm.TEST: "The author hears only that the checker failed its answer.",
     Arm.RETRY: "A failed answer is sampled again, with no feedback.",
+    Arm.JUDGE: "A model scores the answer from 1 to 5, by the rubric that you choose with k.",
 }
 _FINDINGS: dict[Outcome | CriticGrade, str] = {
     Outcome.RIGHT: "The check passed.",
-    Outcome.WRONG: "An answer was read, and it failed.",
+    Outcome.WRONG: "An answer was read, or an effect looked for, and it failed.",
     Outcome.NO_ANSWER: "No single answer could be read.",
     Outcome.CUT_OFF: "A limit ended the reply, or dropped part of the prompt.",
     Outcome.DOWN: "The server failed. That is not held against the model.",

@@ -17,10 +17,11 @@ from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.core.steps import Origin
 from reflectlab.core.text import harmless
+from reflectlab.models.written_calls import as_text, with_calls_written
 from reflectlab.runs.exchange import Exchange
 
 Wish = Literal["reply", "prompt", "fork"]
-_NOT_SENT = {Origin.PERSON: "written by hand", Origin.FIXED: "a fixed reply"}
+_NOT_SENT = {Origin.PERSON: "written by hand", Origin.FIXED: "a fixed reply", Origin.TOOL: "a tool"}
 
 
 class InspectorScreen(Screen[tuple[Wish, Exchange] | None]):
@@ -95,10 +96,11 @@ def _lines(step: Exchange) -> Iterator[Line]:
     width = max(map(len, rows)) + 2
     for name, value in rows.items():
         yield our_line(value, gutter=((harmless(name).ljust(width), MUTED),))
-    for message in step.request.messages:
-        yield from _section(message.role, message.content)
+    for message in step.as_sent.messages:
+        yield from _section(message.role, with_calls_written(message.content, message.tool_calls))
     if result := step.result:
         if result.thinking:
             yield from _section("→ thinking", result.thinking)
         ending = result.fault.outcome if result.fault else result.finish_reason
-        yield from _section(f"→ reply ({ending})", result.text)
+        text = as_text(result) if result.tool_calls and not result.prompted else result.text
+        yield from _section(f"→ reply ({ending})" if ending else "→ result", text)

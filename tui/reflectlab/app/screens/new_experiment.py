@@ -12,6 +12,8 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Input, Label, Static
 
+from reflectlab.app.evaluators import wants_own_agent
+from reflectlab.app.screens.agent_choice import AgentChoice, AgentFields
 from reflectlab.app.screens.choosers import Chooser
 from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, Tick, problem
 from reflectlab.core.errors import UserError
@@ -19,8 +21,11 @@ from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
 from reflectlab.core.steps import Arm
 from reflectlab.core.text import harmless
+from reflectlab.patterns.own_agent import OwnAgent
 from reflectlab.runs.records import Plan
-from reflectlab.tasks.lookup import find_tasks
+from reflectlab.runs.workspace import Workspace
+from reflectlab.tasks.instructions import under_prompt
+from reflectlab.tasks.lookup import agent_beside, find_tasks
 from reflectlab.tasks.task import Task
 
 _NUMBERS = {
@@ -38,18 +43,25 @@ class Order:
     tasks: list[Task]
     plan: Plan
     concurrency: int | None
+    agent: OwnAgent | None
 
 
 class NewExperimentScreen(Chooser[Order]):
     BINDINGS = [Binding("ctrl+s", "start", "Start"), *FIELD_KEYS]
 
-    def __init__(self, plan: Plan, lang: Lang | None) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._plan = plan
-        self.what = LineInput("calendar", placeholder="calendar, mine, a task's id or a file")
+        self._plan = plan = workspace.plan
+        self.what = LineInput(
+            workspace.suite_name, placeholder="calendar, agent, sms, mine or a file"
+        )
+        self.agent = AgentFields(AgentChoice(workspace.agent, plan.guard))
+        self.prompt = LineInput(placeholder="none, or a saved one's name")
         languages: list[tuple[str, Lang | str]] = [("as written", "")]
         self.lang = Choice(
-            languages + [(it, code) for code, it in LANGUAGES.items()], lang or "", id="lang"
+            languages + [(it, code) for code, it in LANGUAGES.items()],
+            workspace.lang or "",
+            id="lang",
         )
         self.arms = {arm: Tick(arm, arm in plan.arms) for arm in (Arm.CRITIC, Arm.TEST, Arm.RETRY)}
         self.numbers = {name: LineInput(placeholder=it[1]) for name, it in _NUMBERS.items()}
@@ -63,7 +75,8 @@ class NewExperimentScreen(Chooser[Order]):
             yield Horizontal(Label("Arms"), *self.arms.values())
             for name, field in self.numbers.items():
                 yield Horizontal(Label(_NUMBERS[name][0]), field)
-            yield Static(id="problem")
+            yield Horizontal(Label("Prompt"), self.prompt)
+            yield from (self.agent, Static(id="problem"))
 
     def _number(self, name: str) -> int | None:
         typed, least, most = (
@@ -98,7 +111,15 @@ class NewExperimentScreen(Chooser[Order]):
         with suppress(OSError, RuntimeError):
             what = [str(path)] if (path := Path(title).expanduser()).exists() else what
         lang = next((code for code in LANGUAGES if code == self.lang.chosen), None)
-        tasks = await asyncio.to_thread(find_tasks, what, lang=lang, seed=seed, tell=self._note)
+        choice, prompt = self.agent.chosen(), self.prompt.value.strip() or None
+        own = choice.own
+        tasks = await asyncio.to_thread(
+            find_tasks, what, lang=lang, seed=seed, tell=self._note, for_own_agent=bool(own)
+        )
+        beside = None if own or not choice.guard else agent_beside(what, tasks)
+        if beside and await wants_own_agent(self.app, str(beside)):
+            own = OwnAgent(str(beside), self.agent.python.value.strip())
         arms = (Arm.NONE, *(arm for arm, box in self.arms.items() if box.value))
         plan = replace(self._plan, arms=arms, rounds=rounds or 1, repeat=repeat or 1)
-        return Order(what, tasks[:limit], plan, concurrency)
+        plan = replace(plan, guard=choice.guard, judges=(), prompt=prompt and Path(prompt).name)
+        return Order(what, under_prompt(tasks[:limit], prompt), plan, concurrency, own)

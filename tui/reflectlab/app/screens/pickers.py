@@ -97,7 +97,7 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
             mine = []
             self.notify(harmless(str(error)), severity="error", timeout=15, markup=False)
         self._mine = set(mine)
-        self._lists = [mine, self._workspace.tasks, self._workspace.suite()]
+        self._lists = [mine, self._workspace.tasks, *self._workspace.suites()]
         tasks = list(dict.fromkeys(task for listed in self._lists for task in listed))
         self._index = TaskIndex(tasks)
         self.rows.show(tasks, tasks.index(self._workspace.task))
@@ -109,7 +109,7 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
         return Content.assemble(
             (f"{one_line(item.id, 18):<19}", "$text-primary"),
             (f"{'mine' if item in self._mine else item.lang:<5}", MUTED),
-            one_line(item.prompt),
+            one_line(item.material or item.prompt),
         )
 
     def preview(self, item: Task) -> str:
@@ -144,7 +144,7 @@ class RunPicker(Picker[Entry | str, Entry | str]):
             return item
         header = item.header
         when = "recording" if item.shipped else f"{header.started.astimezone():%Y-%m-%d %H:%M}"
-        return f"{when:<18}{one_line(header.title, 24):<26}{one_line(header.model_name() or '')}"
+        return f"{when:<18}{one_line(header.label, 30):<32}{one_line(header.model_name() or '')}"
 
     def describe(self, item: Entry | str) -> Content:
         return Content(self._row(item))

@@ -23,8 +23,9 @@ from reflectlab.app.widgets.reply_pane import ReplyPane
 from reflectlab.app.widgets.run_view import LiveView
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Event, place_of
-from reflectlab.core.steps import Arm, CallStep, Role
+from reflectlab.core.steps import Address, Arm, CallStep, Role
 from reflectlab.core.text import one_line
+from reflectlab.models.written_calls import as_text
 from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.tree import RunTree, Track
 
@@ -77,10 +78,7 @@ def _follow(leader: Pane, other: Pane, before: float, now: float) -> None:
 
 
 def _compared(tree: RunTree, *tracks: Track) -> tuple[list[Line], list[Line]]:
-    calls = [
-        {(call.address.round, call.address.role is Role.AUTHOR): call for call in tree.calls(track)}
-        for track in tracks
-    ]
+    calls = [{_order(call.address): call for call in tree.calls(track)} for track in tracks]
     columns: tuple[list[Line], list[Line]] = [], []
     for place in sorted(calls[0].keys() | calls[1].keys()):
         pair = left, right = calls[0].get(place), calls[1].get(place)
@@ -94,8 +92,12 @@ def _compared(tree: RunTree, *tracks: Track) -> tuple[list[Line], list[Line]]:
     return columns
 
 
+def _order(at: Address) -> tuple[int, int, int]:
+    return at.round, {Role.AUTHOR: 1, Role.TOOL: 2}.get(at.role, 0), at.part
+
+
 def _text(call: CallStep | None) -> str:
-    return call.result.text.strip() if call else ""
+    return as_text(call.result) if call else ""
 
 
 def _heading(call: CallStep) -> Line:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 
+from msgspec.structs import replace
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -13,7 +14,7 @@ from reflectlab.app.conductor import Conductor
 from reflectlab.app.messages import ModelWanted, ServerHeard
 from reflectlab.app.run_state import RunState
 from reflectlab.app.screens.four_panes import FourPanes
-from reflectlab.app.status import invitation
+from reflectlab.app.status import describe_arm, invitation
 from reflectlab.app.track_words import branch_number
 from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.question import Link, Question
@@ -21,8 +22,9 @@ from reflectlab.app.widgets.step_strip import StepStrip
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Event, Progress
+from reflectlab.core.judging import Judge
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Role
+from reflectlab.core.steps import Arm, Role
 from reflectlab.core.text import harmless
 from reflectlab.models.person import Withdrawn
 from reflectlab.models.recording import NotRecorded
@@ -76,7 +78,8 @@ class Stage(FourPanes):
         self.view.draw_soon()
 
     def launch(self, steps: float) -> None:
-        self.workspace.arm = self.sitting.track.arm
+        if self.workspace.arms[1:]:
+            self.workspace.arm = self.sitting.track.arm
         self.workspace.cast.renew()
         self.conductor.launch(self.sitting, steps)
 
@@ -87,7 +90,7 @@ class Stage(FourPanes):
         number = branch_number(sitting.tree, sitting.track) or "original"
         branch = Content.assemble((" branch ", MUTED), (number, "bold"))
         self._branch.show(branch if sitting.tree.forks else Content())
-        self._arm.show(Content.assemble((" arm ", MUTED), (f"{sitting.track.arm} ", "bold")))
+        self._arm.show(describe_arm(self.view.state))
         self.strip.draw(self.view.state, None)
 
     def take(self, event: Event) -> None:
@@ -129,7 +132,8 @@ class Stage(FourPanes):
         elif self.conductor.running:
             sitting.pacer.allow(steps)
         elif result and result.grade.outcome is not Outcome.DOWN:
-            self._remind("Done. → next task · e edit · f fork · a another arm · x start over")
+            other = "agent" if self.view.state.is_agent else "arm"
+            self._remind(f"Done. → next task · e edit · f fork · a another {other} · x start over")
         else:
             if result:
                 sitting.retry_faults(sitting.track.arm)
@@ -148,23 +152,37 @@ class Stage(FourPanes):
         self.strip.draw(self.view.state, None)
 
     def action_rewind(self, by: int) -> None:
-        self.sitting.show_first(len(self.sitting.shown_calls()) + by)
+        self.sitting.show_first(self.sitting.turns_shown + by)
         self.launch(0)
 
     @on(StepStrip.Clicked)
     def go_to_step(self, clicked: StepStrip.Clicked) -> None:
         wanted = (clicked.round, clicked.role is not Role.CRITIC)
-        addresses = [call.address for call in self.sitting.tree.calls(self.sitting.track)]
+        addresses = [call.address for call in self.sitting.tree.turns(self.sitting.track)]
         count = sum((at.round, at.role is not Role.CRITIC) <= wanted for at in addresses)
-        if count != len(self.sitting.shown_calls()):
+        if count != self.sitting.turns_shown:
             self.sitting.show_first(count)
             self.launch(0)
 
     def action_next_arm(self) -> None:
-        arms, sitting = self.workspace.arms, self.sitting
+        sitting = self.sitting
+        judges = sitting.judges or self.workspace.plan.judges
+        arms = [arm for arm in self.workspace.arms if arm is not Arm.JUDGE or judges]
         place = arms.index(sitting.track.arm) if sitting.track.arm in arms else -1
-        sitting.track = sitting.tree.with_arm(sitting.track, arms[(place + 1) % len(arms)])
+        if (arm := arms[(place + 1) % len(arms)]) is Arm.JUDGE and sitting.can_judge_with(judges):
+            sitting.judge_with(judges)
+        else:
+            sitting.track = sitting.tree.with_arm(
+                sitting.track, Arm.NONE if arm is Arm.JUDGE else arm
+            )
         self.launch(0)
+
+    def judge_with(self, judges: tuple[Judge, ...], steps: int) -> None:
+        if not self.sitting.can_judge_with(judges):
+            raise UserError("A judge needs an answer to score. Press space for one first.")
+        self.workspace.plan = replace(self.workspace.plan, judges=judges)
+        self.sitting.judge_with(judges)
+        self.launch(steps)
 
     def action_guess_first(self) -> None:
         self.guesses.on = not self.guesses.on

@@ -24,7 +24,8 @@ class WatchScreen(FourPanes):
 
     def __init__(self, lab: Lab, experiment: Experiment, job: Job, arm: Arm) -> None:
         plan = experiment.header.plan
-        super().__init__(RunState(job[0], arm, plan.rounds, plan.own_checker))
+        arm = arm if arm in plan.arms_of(job[0]) else Arm.NONE
+        super().__init__(RunState(job[0], arm, plan))
         self._lab, self._experiment, self._job = lab, experiment, (job[0].id, job[1])
 
     def compose(self) -> ComposeResult:

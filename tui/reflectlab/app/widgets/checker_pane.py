@@ -38,10 +38,12 @@ class CheckerPane(Pane):
         if state.awaits_guess:
             keys = ("y", f"bold {GOOD}"), " it is right    ", ("w", f"bold {BAD}"), " it is wrong"
             self.show([our_line(("Is this answer right?", "bold")), our_line(), our_line(*keys)])
-        elif 0 in state.grades:
-            self.show(_findings(state, guesses))
+        elif first := state.first_grade:
+            self.show(_findings(state, first, guesses))
         elif guesses.on:
             self.show_hint("Guess first: the check stays hidden until you have judged the answer.")
+        elif state.is_agent:
+            self.show_hint("Plain code will check what the agent did, and not what it says it did.")
         else:
             self.show_hint(
                 "Plain code, not a model, will compare each answer with the key here, "
@@ -53,20 +55,23 @@ def _row(label: str, *parts: Styled | str) -> Line:
     return our_line(*parts, gutter=((label.ljust(_LABEL_WIDTH), MUTED),))
 
 
-def _findings(state: RunState, guesses: Guesses) -> Iterator[Line]:
-    first = state.grades[0]
-    if state.task.check == NO_KEY and not state.own_checker:
+def _findings(state: RunState, first: Grade, guesses: Guesses) -> Iterator[Line]:
+    if state.task.check == NO_KEY and not state.plan.own_checker:
         yield our_line("This question has no key, so there is nothing to compare the answer with.")
         yield our_line(("Press d to give it a key and save it as a task.", MUTED))
         return
-    if not state.own_checker:
+    if not state.plan.own_checker:
         yield _row("expected", _expected(state.task))
-    yield from _answer("first", first)
+    yield from _answer("result" if state.is_agent else "first", first)
+    for place, evidence in enumerate(first.evidence):
+        yield _row("" if place else "evidence", evidence)
+    for found in state.judgements:
+        yield _row("judge", (found.shown, "bold"), (f"  {one_line(found.judge, 60)}", MUTED))
     if guesses.on and (guess := guesses.current) and guess.is_right is not None:
         hit = guess.says_right == guess.is_right
         mark = ("✓ GUESSED IT", f"bold {GOOD}") if hit else ("✗ MISJUDGED", f"bold {BAD}")
         yield _row("you", mark, (f"  you said {'right' if guess.says_right else 'wrong'}", MUTED))
-    if first.outcome is not Outcome.DOWN and state.arm is not Arm.NONE:
+    if first.outcome is not Outcome.DOWN and state.arm not in (Arm.NONE, Arm.JUDGE):
         last = first
         for round in range(1, max(state.round, 1) + 1):
             yield from _round(state, round, last)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection
 
 from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, LOOKS, MUTED
+from reflectlab.app.prose.agent_lines import call_line, result_lines
 from reflectlab.app.prose.line import Line, our_line
 from reflectlab.app.prose.markdown import Markdown, Styler
 from reflectlab.app.prose.passage import Passage
@@ -16,14 +17,17 @@ from reflectlab.core.events import (
     Progress,
     StepEnded,
     Streamed,
+    ToolUsed,
     VerdictRead,
     Waiting,
 )
 from reflectlab.core.outcomes import Outcome, Verdict
 from reflectlab.core.steps import Arm, ArmResult, CallStep, CheckStep, Role
+from reflectlab.core.text import one_line
 from reflectlab.core.thinking import Piece
 
 _NOTICEABLE_SILENCE = 2
+_PROMPTED = "No tool support here, so the tools were described in the prompt."
 _HEADINGS = {"answer": "first answer", "revise": "revised answer", "retry": "another try"}
 
 
@@ -35,6 +39,7 @@ class ReplyPane(Pane):
         self._call: CallState | None = None
         self._pending: list[Piece] = []
         self._empty = True
+        self._own_agent = False
         self._changed = False
 
     def reset(self, hint: str) -> None:
@@ -47,8 +52,8 @@ class ReplyPane(Pane):
             if self._call and self._passage:
                 if isinstance(event.update, Streamed):
                     self._pending += event.update.pieces
-                elif isinstance(event.update, Waiting):
-                    self._passage.explain_wait(event.update.reason)
+                else:
+                    self._passage.explain_wait(_news(event.update))
                     self._changed = True
         elif isinstance(event, CallBegan):
             if event.address.role in self._roles:
@@ -56,6 +61,8 @@ class ReplyPane(Pane):
         elif isinstance(event, StepEnded):
             if isinstance(event.step, CallStep) and self._call:
                 self._close(event.step)
+            elif isinstance(event.step, CallStep) and Role.AUTHOR in self._roles:
+                self._add_tool_use(event.step)
             elif isinstance(event.step, CheckStep) and Role.AUTHOR in self._roles:
                 grade = event.step.grade
                 self._highlight(grade.span, LOOKS[grade.outcome][1])
@@ -63,12 +70,12 @@ class ReplyPane(Pane):
             self._take_evaluation(event)
 
     def _begin(self, call: CallState, state: RunState) -> None:
-        name = _HEADINGS.get(call.name, call.name)
+        name = state.plan.agent or _HEADINGS.get(call.name, call.name)
         notes = [f"round {call.address.round}"] if state.rounds > 1 and call.address.round else []
         notes += call.notes
         alone = list(self._roles) == [Role.CRITIC] and not notes
         self._add_heading("" if alone else " · ".join([name, *notes]))
-        self._call = call
+        self._call, self._own_agent = call, bool(state.plan.agent)
         self._passage = Passage(self.document, _styler(call, state))
         self._passage.write([])
 
@@ -86,11 +93,22 @@ class ReplyPane(Pane):
 
     def _close(self, step: CallStep) -> None:
         self._end_passage()
-        if failure := step.result.failure:
+        result = step.result
+        self._add(
+            *(line for it in result.tool_calls if it.result for line in result_lines(it.result))
+        )
+        if result.prompted and result.timings and step.address.round == 1:
+            self._add(our_line((_PROMPTED, f"italic {MUTED}")))
+        if failure := result.failure:
             symbol, colour = LOOKS[failure.outcome]
             self._add(our_line((failure.message, colour), gutter=((f"{symbol} ", colour),)))
-        elif not step.result.text.strip():
+        elif not (result.text.strip() or result.tool_calls):
             self._add(our_line(("The reply was empty.", f"italic {MUTED}")))
+
+    def _add_tool_use(self, step: CallStep) -> None:
+        if step.address.role is Role.TOOL:
+            calls = (call for message in step.request.messages for call in message.tool_calls)
+            self._add(*map(call_line, calls), *result_lines(step.result.text, step.by_hand))
 
     def _end_passage(self) -> None:
         if self._passage:
@@ -124,10 +142,16 @@ class ReplyPane(Pane):
         if self._changed:
             self._changed = False
             self.fit()
-        self.set_status(_silence(self._call) if self._call else "")
+        self.set_status(_silence(self._call) if self._call and not self._own_agent else "")
 
     def text_to_copy(self) -> str:
         return self._passage.text.strip() if self._passage else self.text
+
+
+def _news(update: Waiting | ToolUsed) -> str:
+    return (
+        update.reason if isinstance(update, Waiting) else f"A tool gave: {one_line(update.result)}"
+    )
 
 
 def _styler(call: CallState, state: RunState) -> Styler:

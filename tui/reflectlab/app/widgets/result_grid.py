@@ -12,6 +12,7 @@ from reflectlab.core.outcomes import Change, CriticGrade, Outcome, compare, grad
 from reflectlab.core.steps import Arm, ArmResult
 from reflectlab.core.text import one_line
 from reflectlab.runs.experiment import Job
+from reflectlab.runs.records import Plan
 from reflectlab.runs.tally import Cell
 
 
@@ -25,6 +26,7 @@ def _critic(result: ArmResult) -> CriticGrade | None:
 
 FILTERS: dict[str, Callable[[ArmResult], bool] | None] = {
     "all": None,
+    "not right": lambda result: result.grade.outcome is not Outcome.RIGHT,
     "fixed": lambda result: _change(result) is Change.FIXED,
     "broken": lambda result: _change(result) is Change.BROKEN,
     "missed": lambda result: _critic(result) is CriticGrade.MISSED,
@@ -47,12 +49,13 @@ class ResultGrid(RowList[Job]):
         self.arms: Sequence[Arm] = [Arm.NONE]
         self.results: Mapping[Cell, ArmResult] = {}
         self.active: Container[tuple[str, int]] = ()
-        self.repeated = False
+        self.plan = Plan()
         self.column = 1
 
     @property
     def arm(self) -> Arm:
-        return self.arms[min(self.column, len(self.arms) - 1)]
+        arms = self.plan.arms_of(self.current[0]) if self.current else self.arms
+        return arms[min(self.column, len(arms) - 1)]
 
     @property
     def _name_width(self) -> int:
@@ -65,7 +68,7 @@ class ResultGrid(RowList[Job]):
 
     def _row(self, job: Job) -> Content:
         task, sample = job
-        repeat = f" ×{sample + 1}" if self.repeated else ""
+        repeat = f" ×{sample + 1}" if self.plan.repeat > 1 else ""
         name = Content(one_line(task.id)).truncate(self._name_width - len(repeat), ellipsis=True)
         label = Content.assemble(name, (repeat, MUTED)).truncate(self._name_width, pad=True)
         return Content.assemble(label, *(self._cell(job, arm) for arm in self.arms))
@@ -77,6 +80,8 @@ class ResultGrid(RowList[Job]):
             text, style = LOOKS[result.grade.outcome]
             if (change := _change(result)) in (Change.FIXED, Change.BROKEN):
                 text, style = text + LOOKS[change][0], f"bold {style}"
+        elif arm not in self.plan.arms_of(job[0]):
+            text, style = "", MUTED
         else:
             text, style = ("▶", "$text-primary") if running else ("·", MUTED)
         chosen = job is self.current and arm is self.arm

@@ -3,17 +3,20 @@
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from reflectlab.app.prose.agent_lines import effect_lines
+from reflectlab.app.prose.judge_lines import judge_lines
 from reflectlab.app.run_state import RunState
 from reflectlab.app.widgets.checker_pane import CheckerPane
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.app.widgets.reply_pane import ReplyPane
 from reflectlab.app.widgets.tokens_pane import TokensPane
 from reflectlab.core.events import Event, Progress
-from reflectlab.core.steps import Arm, Role
+from reflectlab.core.steps import Arm, Effects, Role
 
 # Text is drawn by the clock and not by the token, so a fast stream costs no more than a slow one.
 _FRAME_SECONDS = 1 / 15
 _FRAMES_PER_COUNT = 3
+_TITLES = {Arm.JUDGE: "Judge"}
 _CRITIC_HINTS = {
     Arm.NONE: "Nobody reviews the answer in the arm none. Press a for another arm.",
     Arm.CRITIC: "The critic's review will appear here, step by step, and then its verdict.",
@@ -76,6 +79,7 @@ class RunView(LiveView):
     def __init__(self, state: RunState) -> None:
         self.author = ReplyPane("Author", [Role.AUTHOR])
         self.critic = ReplyPane("Critic", [Role.CRITIC])
+        self._second_title = "Critic"
         super().__init__(state, [self.author, self.critic])
 
     def compose(self) -> ComposeResult:
@@ -85,9 +89,27 @@ class RunView(LiveView):
     def reset(self, state: RunState, invitation: str) -> None:
         self.state = state
         self.author.reset(invitation)
-        self.critic.reset(_CRITIC_HINTS[state.arm])
+        self.critic.reset(_CRITIC_HINTS.get(state.arm, ""))
+        title = "Folder and memory" if state.is_agent else _TITLES.get(state.arm, "Critic")
+        if title != self._second_title:
+            self.critic.border_title = self._second_title = title
         self.checker.following = self.tokens.following = True
         self.draw_soon()
+
+    def draw(self) -> None:
+        super().draw()
+        state, plan = self.state, self.state.plan
+        if state.is_agent:
+            start = Effects(state.task.files or {}, state.task.memories or ())
+            seen = state.effects or [start]
+            self.critic.show(effect_lines(seen[0], seen[-1], None if plan.agent else plan.guard))
+        elif state.arm is Arm.JUDGE:
+            width = self.critic.scrollable_content_region.width
+            self.critic.show(judge_lines(plan.judges, state.judgements, width))
+
+    def on_resize(self) -> None:
+        if self.state.arm is Arm.JUDGE:
+            self.call_after_refresh(self.draw)
 
     @property
     def enlarged(self) -> Pane | None:

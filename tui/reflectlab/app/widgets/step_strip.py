@@ -32,16 +32,16 @@ class StepStrip(Widget):
 
     def draw(self, state: RunState, held: Address | None) -> None:
         round = max(state.round, held.round if held else 0, 1)
-        places = [(Role.AUTHOR, 0), (Role.CHECKER, 0)]
-        places += [(Role.CRITIC, round)] if state.arm is Arm.CRITIC else []
-        places += [] if state.arm is Arm.NONE else [(Role.AUTHOR, round), (Role.CHECKER, round)]
-        self._places = places
-        self._counter = f"  {round}/{state.rounds}" if state.rounds > 1 and places[2:] else ""
+        self._places = places = _places(state, round)
+        self._counter = f"  {round}/{state.rounds}" if state.rounds > 1 else ""
         self.steps = [(step_name(state.arm, *at), *_look(state, *at, held)) for at in places]
+        if state.plan.agent:
+            self.steps[0] = ("your agent", *self.steps[0][1:])
         self.refresh()
 
     def render(self) -> Content:
-        link = Content.styled(" ── " if self.size.width >= _ROOMY else "  ", f"dim {MUTED}")
+        roomy = self.size.width >= max(_ROOMY, sum(len(name) + 6 for name, *_ in self.steps))
+        link = Content.styled(" ── " if roomy else "  ", f"dim {MUTED}")
         steps = (
             Content.styled(f"{symbol} {name}", style).stylize(Style.from_meta({"step": place}))
             for place, (name, symbol, style) in enumerate(self.steps)
@@ -53,14 +53,24 @@ class StepStrip(Widget):
             self.post_message(self.Clicked(*self._places[place]))
 
 
+def _places(state: RunState, round: int) -> list[tuple[Role, int]]:
+    if state.is_agent:
+        return [*((Role.AUTHOR, it) for it in range(1, round + 1)), (Role.CHECKER, round)]
+    revision = [Role.AUTHOR, Role.CHECKER]
+    roles = {Arm.NONE: [], Arm.JUDGE: [Role.JUDGE], Arm.CRITIC: [Role.CRITIC, *revision]}
+    return [*((it, 0) for it in revision), *((it, round) for it in roles.get(state.arm, revision))]
+
+
 def _look(state: RunState, role: Role, round: int, held: Address | None) -> tuple[str, str]:
     if role is Role.CHECKER and round in state.grades:
         return _DONE
+    if held and (role, round) == (held.role, held.round):
+        return _NEXT
     if call := state.call(role, round):
         if call.result is None:
             return _RUNNING if call.is_open else _STOPPED
-        return LOOKS[call.result.failure.outcome] if call.result.failure else _DONE
-    following = (held.role, held.round) if held else None if state.calls else (Role.AUTHOR, 0)
-    if (role, round) == ((Role.CHECKER, 0) if state.awaits_guess else following):
+        return LOOKS[call.failure.outcome] if call.failure else _DONE
+    opens = role is Role.AUTHOR and round == int(state.is_agent) and not state.calls
+    if opens or (state.awaits_guess and (role, round) == (Role.CHECKER, state.round)):
         return _NEXT
     return _SKIPPED if state.result else _AHEAD

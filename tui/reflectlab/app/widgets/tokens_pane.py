@@ -6,7 +6,8 @@ from reflectlab.app.badges import DOUBTFUL, MUTED
 from reflectlab.app.prose.line import Line, Styled, our_line
 from reflectlab.app.run_state import CallState, RunState
 from reflectlab.app.widgets.pane import Pane
-from reflectlab.core.steps import Usage, total_usage
+from reflectlab.core.steps import Arm, Role, Usage, total_usage
+from reflectlab.core.text import clock, count, one_line
 
 _NEAR_LIMIT = 0.9
 _SHORTEST_SAMPLE = 0.05
@@ -22,8 +23,10 @@ class TokensPane(Pane):
 
     def draw(self, state: RunState) -> None:
         self._state = state
-        calls = state.calls
-        if calls:
+        calls = [call for call in state.calls if call.address.role is not Role.TOOL]
+        if agent := state.plan.agent:
+            self.show(_not_reported(agent, calls[-1] if calls else None))
+        elif calls:
             self.show(_lines(calls, self.scrollable_content_region.width))
         elif self.warning:
             self.show([our_line((self.warning, DOUBTFUL), gutter=(("! ", DOUBTFUL),))])
@@ -35,6 +38,17 @@ class TokensPane(Pane):
     def on_resize(self) -> None:
         if self._state:
             self.draw(self._state)
+
+
+def _not_reported(agent: str, call: CallState | None) -> Iterator[Line]:
+    yield our_line(("Not reported: ", "bold"), f"{one_line(agent)} calls its model by itself.")
+    if call and (timings := call.timings):
+        rounds = call.result.rounds if call.result else None
+        took = f" · {count(rounds, 'round')}" if rounds is not None else ""
+        yield our_line()
+        yield our_line(
+            ("at work for " if call.is_open else "took ", MUTED), clock(timings.total), took
+        )
 
 
 def _lines(calls: Sequence[CallState], width: int) -> Iterator[Line]:
@@ -54,12 +68,14 @@ def _lines(calls: Sequence[CallState], width: int) -> Iterator[Line]:
         bar = f"  {'■' * round(cells)}" if width - len(row) > 7 else ""
         yield our_line(row, (bar, "$primary" if call.is_open else "$primary 55%"))
     yield our_line((footing.rstrip(), "bold"))
-    if (last := calls[-1]).usage and last.limit:
+    if (last := calls[-1]).usage and last.limit and last.address.role is not Role.JUDGE:
         yield our_line(*_gauge(last.usage, last.limit, width))
 
 
 def _label(call: CallState) -> str:
-    return f"{call.name} {call.address.round}" if call.address.round > 1 else call.name
+    at = call.address
+    number = at.part + 1 if at.role is Role.JUDGE else at.round if at.arm is not Arm.NONE else 0
+    return f"{call.name} {number}" if number > 1 else call.name
 
 
 def _align(rows: list[list[str]], width: int) -> list[str]:
@@ -83,7 +99,9 @@ def _speeds(call: CallState) -> list[str]:
         return [_UNKNOWN, _UNKNOWN]
     first = f"{timings.first_token:.{2 if timings.first_token < 10 else 0}f}s"
     seconds = timings.total - timings.first_token
-    if not usage or usage.tokens_out < 2 or seconds < _SHORTEST_SAMPLE:
+    # A server holds a tool call back until it has parsed it, so its pace says nothing.
+    held_back = call.result and call.result.tool_calls and not call.result.prompted
+    if held_back or not usage or usage.tokens_out < 2 or seconds < _SHORTEST_SAMPLE:
         return [_UNKNOWN, first]
     rate = (usage.tokens_out - 1) / seconds
     return [f"{usage.about}{rate:,.{1 if rate < 10 else 0}f}", first]
