@@ -52,6 +52,7 @@ class ReflectApp(App[None]):
         Binding("1,f2", "tab('bench')", "Bench", False, tooltip="Go to the bench"),
         Binding("2,f3", "tab('tasks')", "Tasks", False, tooltip="Go to your own tasks"),
         Binding("3,f4", "tab('experiments')", "Experiments", False, tooltip="Go to experiments"),
+        Binding("4,f5", "tab('prompts')", "Prompts", False, tooltip="Go to judges and prompts"),
         Binding("ctrl+t", "light_or_dark", "Light or dark", False, tooltip="Switch light and dark"),
         Binding(
             "ctrl+p", "command_palette", "Palette", False, priority=True, tooltip="Find any action"
@@ -178,6 +179,10 @@ class ReflectApp(App[None]):
             from reflectlab.app.screens.experiments import ExperimentsScreen
 
             self.push_screen(ExperimentsScreen())
+        elif name == "prompts":
+            from reflectlab.app.screens.prompts import PromptsScreen
+
+            self.push_screen(PromptsScreen())
 
     @work(group="leaving")
     async def open_result(self, entry: Entry, task: Task, sample: int, arm: Arm) -> None:

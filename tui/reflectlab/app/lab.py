@@ -1,5 +1,6 @@
 """The experiment that the app is running, which goes on whichever screen is in front."""
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App
@@ -14,6 +15,18 @@ if TYPE_CHECKING:
     from reflectlab.runs.experiment import Experiment
 
 
+@dataclass
+class PromptsPlace:
+    """Where the Prompts screen was, for when it is opened again."""
+
+    entry: Entry | None = None
+    view: str = "board"
+    prompt: str | None = None
+    """The one whose messages are listed."""
+    cursors: dict[str, int] = field(default_factory=dict)
+    wrapper: bool = False
+
+
 class Lab:
     def __init__(self, app: App[Any]) -> None:
         self._app = app
@@ -25,6 +38,7 @@ class Lab:
         self.last_shown: Entry | None = None
         self.grid_place = 0, 1, "all"
         """The cursor's row and column, and the filter, for when the screen is opened again."""
+        self.prompts_place = PromptsPlace()
 
     @property
     def running(self) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import msgspec
 
@@ -15,7 +15,7 @@ from reflectlab.core.languages import Lang
 from reflectlab.core.search import Search
 from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
 from reflectlab.core.steps import Arm, Role
-from reflectlab.core.text import count, one_line
+from reflectlab.core.text import count
 from reflectlab.models.model import LiveModel
 from reflectlab.runs.experiment import Experiment
 from reflectlab.runs.jury import make_judges, seat_of, seats
@@ -71,7 +71,7 @@ class JudgeOrder:
             raise UserError(f"{path} has no rows. Write one a line, with a prompt and a reply.")
         [(spoken, _)] = Counter(task.lang for task in tasks).most_common(1)
         judges = panel.judges(USUAL_RUBRICS[:1], lang or spoken)
-        return cls(f"judge {path.name}", tasks, Plan((Arm.NONE, Arm.JUDGE), judges=judges))
+        return cls(str(path), tasks, Plan((Arm.NONE, Arm.JUDGE), judges=judges))
 
     @property
     def calls(self) -> str:
@@ -126,8 +126,8 @@ class SearchOrder:
             tell(f"Left out, for want of a facts check: {count(others, 'task')}.")
         search = Search(base, **{field: it for field, it in sizes.items() if it is not None})
         plan = search_plan(search, panel.judges(USUAL_RUBRICS, lang))
-        title = f"optimize {one_line(PurePath(asked.source).name)}"
-        return cls(title, examples, msgspec.structs.replace(plan, prompt=name))
+        plan = msgspec.structs.replace(plan, prompt=None if name == BASE else name)
+        return cls(asked.source, examples, plan)
 
     @property
     def calls(self) -> str:

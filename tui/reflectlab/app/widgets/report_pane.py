@@ -6,10 +6,9 @@ from reflectlab.app.widgets.pane import Pane
 from reflectlab.app.widgets.report_charts import CHART_STYLES, draw_bar, draw_legend
 from reflectlab.runs.report.comparison import Comparison
 from reflectlab.runs.report.comparison_content import comparison_page
-from reflectlab.runs.report.content import GROUPS_ON_SCREEN, report_page
+from reflectlab.runs.report.kinds import AnyReport, page_of
 from reflectlab.runs.report.layout import Layout, Parts
 from reflectlab.runs.report.page import Page
-from reflectlab.runs.report.report import Report
 
 _STYLES = {
     **CHART_STYLES,
@@ -24,25 +23,8 @@ _STYLES = {
 _NARROWEST = 16
 
 
-class ReportPane(Pane):
-    """Unlike a stream, a report is read from the top, and stays where the reader left it."""
-
-    def __init__(self) -> None:
-        super().__init__("Report")
-        self._page: Page | None = None
-        self.show_hint("A run's scores, with their intervals and their cost, will appear here.")
-
-    def draw(self, report: Report) -> None:
-        self._page = report_page(report, GROUPS_ON_SCREEN)
-        self._lay_out()
-
-    def draw_comparison(self, comparison: Comparison) -> None:
-        self._page = comparison_page(comparison)
-        self._lay_out()
-
-    def show_hint(self, hint: str) -> None:
-        self._page = None
-        super().show_hint(hint)
+class ReadPane(Pane):
+    """Unlike a stream, this is read from the top, and stays where the reader left it."""
 
     def fit(self) -> None:
         self.following = False
@@ -53,6 +35,25 @@ class ReportPane(Pane):
 
     def action_scroll_end(self) -> None:
         self.scroll_to(y=self.max_scroll_y, animate=False)
+
+
+class ReportPane(ReadPane):
+    def __init__(self) -> None:
+        super().__init__("Report")
+        self._page: Page | None = None
+        self.show_hint("A run's scores, with their intervals and their cost, will appear here.")
+
+    def draw(self, report: AnyReport) -> None:
+        self._page = page_of(report, brief=True)
+        self._lay_out()
+
+    def draw_comparison(self, comparison: Comparison) -> None:
+        self._page = comparison_page(comparison)
+        self._lay_out()
+
+    def show_hint(self, hint: str) -> None:
+        self._page = None
+        super().show_hint(hint)
 
     def on_resize(self) -> None:
         self._lay_out()

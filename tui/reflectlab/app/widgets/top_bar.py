@@ -5,7 +5,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-TABS = {"bench": "Bench", "tasks": "Tasks", "experiments": "Experiments"}
+TABS = {"bench": "Bench", "tasks": "Tasks", "experiments": "Experiments", "prompts": "Prompts"}
 
 
 class Tab(Static):

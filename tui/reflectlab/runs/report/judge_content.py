@@ -30,7 +30,7 @@ def judge_page(report: JudgeReport, brief: bool) -> Page:
     }
     left = f"{len(report.trials):,} of {count(len(report.tasks), 'row')} are judged."
     return Page(
-        one_line(report.header.title),
+        one_line(report.header.label),
         trust.subtitle(report, count(len(report.tasks), "row")),
         trust.warnings(report, left),
         sections_of(parts),
@@ -66,7 +66,7 @@ def _digits(judge: Judge, scored: _Scored) -> Blocks:
 
 def _bar(share: float) -> str:
     whole, part = divmod(round(share * _BAR * 8), 8)
-    return f"{'█' * whole + _EIGHTHS[part].strip():·<{_BAR}}{share:>4.0%}"
+    return f"{share:.0%} {'█' * whole + _EIGHTHS[part].strip():·<{_BAR}}"
 
 
 def _covered(judgement: Judgement) -> str:

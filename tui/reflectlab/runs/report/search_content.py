@@ -35,7 +35,7 @@ def search_page(report: SearchReport, brief: bool) -> Page:
     sizes = (len(report.examples[split]) for split in (TRAINING, UNSEEN))
     left = "Figures are over the messages that are in, so they may not be comparable yet."
     return Page(
-        one_line(report.header.title),
+        one_line(report.header.label),
         trust.subtitle(report, "{:,} training and {:,} unseen notices".format(*sizes)),
         trust.warnings(report, left),
         sections_of(parts),

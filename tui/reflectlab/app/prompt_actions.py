@@ -1,0 +1,64 @@
+"""Starting, saving and editing from the Prompts screen. The rest is as for any experiment."""
+
+from typing import TYPE_CHECKING, Any, cast
+
+from reflectlab.app.experiment_actions import ExperimentActions
+from reflectlab.app.screens.naming import NameScreen
+from reflectlab.app.screens.new_search import JudgeFileScreen, NewSearchScreen, OrderForm
+from reflectlab.app.screens.pickers import RunPicker
+from reflectlab.core.errors import UserError
+from reflectlab.core.text import harmless
+from reflectlab.runs.history import Entry, scored_runs
+from reflectlab.runs.report.search_report import SearchReport
+from reflectlab.runs.saved_prompts import save_prompt
+from reflectlab.tasks.instructions import INSTRUCTIONS
+
+if TYPE_CHECKING:
+    from reflectlab.app.screens.experiments import ExperimentsScreen
+    from reflectlab.app.screens.prompts import PromptsScreen
+
+
+class PromptActions(ExperimentActions):
+    def __init__(self, screen: "PromptsScreen") -> None:
+        # Resuming, opening and exporting use only `host`, `shown`, `show` and `load`.
+        super().__init__(cast("ExperimentsScreen", screen))
+        self._prompts = screen
+
+    async def new(self) -> None:
+        await self._order(NewSearchScreen)
+
+    async def judge(self) -> None:
+        await self._order(JudgeFileScreen)
+
+    async def _order(self, kind: type[NewSearchScreen | JudgeFileScreen]) -> None:
+        self._refuse_while_running()
+        workspace = self._workspace
+        form: OrderForm[Any] = kind(workspace.lang)
+        if not (asked := await self._app.push_screen_wait(form)):
+            return
+        if not workspace.live:
+            await self._app.connection.choose()
+        if live := workspace.live:
+            order, concurrency = asked
+            warn = self._app.bench.warn
+            self._start(order.start(workspace.settings, warn, live.built_in), concurrency)
+
+    async def _pick(self, heading: str) -> Entry | None:
+        picker = RunPicker(list(scored_runs(judged=True)), "Open a search, or a judged file")
+        entry = await self._app.push_screen_wait(picker)
+        return entry if isinstance(entry, Entry) else None
+
+    async def save(self) -> None:
+        report, prompt = self._prompts.figures, self._prompts.lists.prompt
+        if not (isinstance(report, SearchReport) and prompt and prompt in report.texts):
+            raise UserError("Highlight a prompt on the leaderboard of a search first.")
+        ask = NameScreen(f"Save {prompt}", INSTRUCTIONS, report.lang, "Enter replaces it.")
+        if name := await self._app.push_screen_wait(ask):
+            self._app.notify(harmless(save_prompt(report, prompt, name)), timeout=10, markup=False)
+
+    async def edit(self) -> None:
+        from reflectlab.app.shelf_editing import ShelfEditing
+
+        shown = self._prompts.shown
+        own = shown.tasks[0].lang if shown and not shown.entry.shipped else None
+        await ShelfEditing(self._app, self._workspace.lang or own or "en").choose()

@@ -1,0 +1,75 @@
+"""Editing what a search starts from: prompts, rubrics and the user's own examples."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from reflectlab.app.screens.choosers import ListChooser
+from reflectlab.app.screens.editor import EditorScreen
+from reflectlab.app.screens.naming import NameScreen
+from reflectlab.app.screens.writing import WritingScreen
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.text import harmless
+from reflectlab.tasks.instructions import INSTRUCTIONS
+from reflectlab.tasks.rubrics import RUBRICS, parse_rubric
+from reflectlab.tasks.shelves import Shelf
+from reflectlab.tasks.suites import load_suite
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+
+_HINTS = {
+    INSTRUCTIONS: "{max_words} is the word limit, and {notice} may place the notice",
+    RUBRICS: "a line [yes/no] may be followed by one question a line",
+}
+
+
+class ShelfEditing:
+    def __init__(self, app: "ReflectApp", lang: Lang) -> None:
+        self._app, self._lang = app, lang
+
+    async def choose(self) -> None:
+        ways: dict[str, Callable[[], Awaitable[None]]] = {
+            f"{shelf.noun.capitalize()}: {name}": partial(self._edit, shelf, name)
+            for shelf in _HINTS
+            for name in shelf.names(self._lang)
+        }
+        ways |= {f"New {shelf.noun}": partial(self._add, shelf) for shelf in _HINTS}
+        ways |= {"New example, from a shipped notice": self._add_example}
+        ways |= {"Your examples: tasks with a facts check": self._list_examples}
+        chooser = ListChooser(f"Edit, in {LANGUAGES[self._lang]}", {it: it for it in ways})
+        chooser.rows.styles.height = min(len(ways), 14)
+        if chosen := await self._app.push_screen_wait(chooser):
+            await ways[chosen]()
+
+    async def _add(self, shelf: Shelf) -> None:
+        ask = NameScreen(f"New {shelf.noun}", shelf, self._lang, "Enter opens it.")
+        if name := await self._app.push_screen_wait(ask):
+            await self._edit(shelf, name)
+
+    async def _edit(self, shelf: Shelf, name: str) -> None:
+        """A text that cannot be saved opens again, so that no typing is lost."""
+        text = shelf.read(name, self._lang)[1] if name in shelf.names(self._lang) else ""
+        heading = f"{shelf.noun.capitalize()} {name} · {_HINTS[shelf]}"
+        while (typed := await self._app.push_screen_wait(WritingScreen(heading, text))) is not None:
+            try:
+                if shelf is RUBRICS:
+                    parse_rubric(name, typed)
+                path = shelf.save(name, self._lang, typed)
+            except UserError as error:
+                text = typed
+                self._app.bench.warn(str(error))
+            else:
+                self._app.notify(harmless(f"Saved {path}. New runs use it."), markup=False)
+                return
+
+    async def _add_example(self) -> None:
+        pattern = replace(load_suite("sms", self._lang)[0], group="")
+        if await self._app.push_screen_wait(EditorScreen(pattern, copy=True, to_bench=False)):
+            self._app.notify("To search on your own examples, press n and type mine.")
+
+    async def _list_examples(self) -> None:
+        self._app.action_tab("tasks")
