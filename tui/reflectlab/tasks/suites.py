@@ -10,7 +10,7 @@ from reflectlab.core.languages import Lang
 from reflectlab.core.text import one_line
 from reflectlab.tasks.task import Task
 
-SUITES = ("calendar", "agent", "sms")
+SUITES = ("calendar", "agent", "sms", "quick")
 _GENERATED = ("calendar", "sms")
 
 

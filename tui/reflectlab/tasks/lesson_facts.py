@@ -1,0 +1,116 @@
+"""What a lesson can know of the run on screen, and the conditions that it can put on that."""
+
+import operator
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.outcomes import Change, CriticGrade, Outcome
+from reflectlab.core.text import one_line
+
+Facts = Mapping[str, str]
+"""Each as it is shown. One that the run has not settled yet is absent."""
+
+_YES_NO = ("yes", "no")
+_ARM_FIGURES = (
+    *("right", "wrong", "no_answer", "cut_off", "down", "scored", "share"),
+    *("fixed", "broken", "p", "calls", "tokens"),
+)
+_JUDGE_FIGURES = ("score", "agreement", "winner", "training", "unseen")
+_FREE = (
+    *("model", "key", "answer", "revised_answer", "tokens", "added_tokens", "limit", "tool_calls"),
+    *("facts", "words", "word_limit", "wrapped"),
+    *("tasks", "caught", "missed", "false_alarm", "agreed", "test_better", "test_worse", "test_p"),
+    *(f"{arm}.{it}" for arm in ("none", "critic", "test", "retry") for it in _ARM_FIGURES),
+    *(f"{judge}.{it}" for judge in ("generic", "anchored") for it in _JUDGE_FIGURES),
+    *("prompts", "check.winner", "check.training", "check.unseen", "base.unseen", "unseen_p"),
+)
+KNOWN: dict[str, tuple[str, ...]] = {
+    "lang": tuple(LANGUAGES),
+    "source": ("recording", "live", "stand-in"),
+    "first": tuple(Outcome),
+    "revised": tuple(Outcome),
+    "critic": tuple(CriticGrade),
+    "change": tuple(Change),
+    "done": ("yes",),
+    "own_task": _YES_NO,
+    "author": ("model", "fixed", "person"),
+    "guard": ("on", "off"),
+    "tried": _YES_NO,
+    "over_limit": _YES_NO,
+    "wrapper": ("added", "untouched", "rejected"),
+    "view": ("list", "report"),
+    "filter": (),
+    **dict.fromkeys(_FREE, ()),
+}
+"""Each fact, with its values where they are few."""
+
+_CLAUSE = re.compile(r"(?P<no>not )?(?P<fact>[\w.]+)(?: ?(?P<sign>!=|<=|>=|[=<>]) ?(?P<value>.+))?")
+_ORDERS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
+_HOW = "Write it like: first = wrong|no_answer and test.p < 0.05 and not done."
+
+
+@dataclass(frozen=True)
+class _Clause:
+    fact: str
+    sign: str
+    values: tuple[str, ...]
+
+    def holds(self, facts: Facts) -> bool:
+        if self.fact not in facts or self.sign in ("known", "unknown"):
+            return self.sign == ("known" if self.fact in facts else "unknown")
+        if self.sign in _ORDERS:
+            own, other = _number(facts[self.fact]), _number(facts.get(*self.values * 2))
+            return own is not None and other is not None and _ORDERS[self.sign](own, other)
+        return (facts[self.fact] in self.values) == (self.sign == "=")
+
+
+def holds(condition: str | bool, facts: Facts) -> bool:
+    """An empty condition always holds. A comparison with an absent fact never does."""
+    if isinstance(condition, bool):
+        return condition
+    return all(clause.holds(facts) for clause in read_condition(condition))
+
+
+def read_condition(condition: str) -> list[_Clause]:
+    words = " ".join(condition.split())
+    return [_read_clause(clause) for clause in words.split(" and ")] if words else []
+
+
+def _read_clause(text: str) -> _Clause:
+    if not (found := _CLAUSE.fullmatch(text)) or (found["no"] and found["sign"]):
+        raise UserError(f"“{one_line(text, 60)}” is not a condition. {_HOW}")
+    fact, sign = known_fact(found["fact"]), found["sign"]
+    if not sign:
+        return _Clause(fact, "unknown" if found["no"] else "known", ())
+    if sign in _ORDERS:
+        other = found["value"]
+        return _Clause(fact, sign, (known_fact(other) if _number(other) is None else other,))
+    values = tuple(value.strip() for value in found["value"].split("|"))
+    for value in values:
+        if KNOWN[fact] and value not in KNOWN[fact]:
+            allowed = ", ".join(KNOWN[fact])
+            raise UserError(f"{fact} is never “{one_line(value, 40)}”. Use one of: {allowed}.")
+    return _Clause(fact, sign, values)
+
+
+def known_fact(name: str) -> str:
+    if name not in KNOWN:
+        remedy = suggestion(name, KNOWN) or "See the list in docs/lessons.md."
+        raise UserError(f"There is no fact “{one_line(name, 40)}”. {remedy}")
+    return name
+
+
+def suggestion(word: str, among: Iterable[str]) -> str:
+    close = get_close_matches(one_line(word, 80), list(among), n=2)
+    return f"Did you mean {' or '.join(close)}?" if close else ""
+
+
+def _number(shown: str) -> float | None:
+    try:
+        return float(shown.replace(",", "").removesuffix("%"))
+    except ValueError:
+        return None

@@ -1,0 +1,46 @@
+"""How far the learner has got. Losing this file loses nothing else, so it never blocks."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from reflectlab.core.files import UNREADABLE_JSON, replace_file
+from reflectlab.core.languages import Lang
+from reflectlab.core.paths import data_dir
+
+FORMAT = 1
+
+
+class Progress(Struct):
+    format: int = FORMAT
+    lang: Lang = "en"
+    finished: set[str] = set()  # noqa: RUF012
+    reached: dict[str, int] = {}  # noqa: RUF012
+    """For each lesson that was left part-way, the step to carry on from."""
+
+    def save(self) -> None:
+        if self.format <= FORMAT:
+            with suppress(OSError, UnicodeError):
+                replace_file(progress_path(), msgspec.json.encode(self))
+
+
+class _Stamp(Struct):
+    format: int
+
+
+def progress_path() -> Path:
+    return data_dir() / "lesson-progress.json"
+
+
+def load_progress() -> Progress:
+    """A damaged file is no progress. So is a newer release's, which is then left as it is."""
+    try:
+        content = progress_path().read_bytes()
+        version = msgspec.json.decode(content, type=_Stamp).format
+        return (
+            Progress(version) if version > FORMAT else msgspec.json.decode(content, type=Progress)
+        )
+    except (OSError, *UNREADABLE_JSON):
+        return Progress()
