@@ -9,6 +9,7 @@ from reflectlab.app.run_state import RunState
 from reflectlab.core.steps import Origin, Role
 from reflectlab.core.text import duration, one_line
 from reflectlab.core.urls import host_and_port
+from reflectlab.runs.history import is_handed_out
 from reflectlab.runs.workspace import Workspace
 
 
@@ -23,6 +24,7 @@ def describe_source(workspace: Workspace, down: bool = False, went_live: bool = 
 def _source(workspace: Workspace, down: bool, went_live: bool) -> Content:
     if (past := workspace.replaying) and not (went_live and workspace.live):
         label = "▶ RECORDING" if past.shipped else "▶ REPLAY"
+        label += ", handed out" if is_handed_out(past.path) else ""
         return _status(label, "$text-accent", _models(past.header.model_names()))
     if agent := workspace.agent:
         return _status(f"● {agent.name}", GOOD, agent.info.model if agent.info else None)
@@ -57,6 +59,7 @@ def invitation(workspace: Workspace) -> str:
     go_live = "For live answers, press b to run a model on this computer, or m to name a server."
     if past := workspace.replaying:
         what = "recording of a real run" if past.shipped else "replay of an earlier run"
+        what = "replay of a run that was handed out" if is_handed_out(past.path) else what
         what += f", made on {past.header.started:%Y-%m-%d}"
         what += ", which keeps its own checker" if workspace.settings.checker else ""
         branches = "v lists its branches. " if past.forks else ""

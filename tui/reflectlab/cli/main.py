@@ -21,6 +21,8 @@ COMMANDS = {
     "optimize": "search for a better prompt, and see which judge deserves trust",
     "tasks": "list, add, remove, import and export your own tasks",
     "runs": "list, show, export and compare past runs, or save a prompt from one",
+    "pack": "put your tasks, prompts, lessons and recordings in one file, to hand out",
+    "open": "take in a handout, or remove one",
     "doctor": "report what the server can do, and where your data lives",
     "prompts": "print the prompts, to override them",
 }

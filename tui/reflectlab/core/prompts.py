@@ -1,4 +1,4 @@
-"""Prompt templates: the ones that ship, under any that the user overrides."""
+"""Prompt templates: the ones that ship, under a handout's, under the user's own."""
 
 import re
 import tomllib
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import read_text
+from reflectlab.core.handouts import handed_out
 from reflectlab.core.languages import Lang
 from reflectlab.core.paths import config_dir
 
@@ -46,21 +47,27 @@ def shipped_templates(lang: Lang) -> Mapping[str, str]:
 
 def load_prompts(lang: Lang) -> Prompts:
     templates = dict(shipped_templates(lang))
-    path = override_path(lang)
-    return Prompts(templates | (_read_overrides(path, templates) if path.exists() else {}))
+    for path in (*handed_out(f"prompts/{lang}.toml"), override_path(lang)):
+        templates |= read_overrides(path, lang)
+    return Prompts(templates)
 
 
-def _read_overrides(path: Path, shipped: Mapping[str, str]) -> dict[str, str]:
+def read_overrides(path: Path, lang: Lang) -> dict[str, str]:
+    return parse_overrides(read_text(path), lang, str(path)) if path.exists() else {}
+
+
+def parse_overrides(text: str, lang: Lang, source: str) -> dict[str, str]:
+    shipped = shipped_templates(lang)
     try:
-        overrides = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}. Mend it, or delete it.") from None
+        overrides = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{source} is not valid TOML: {error}. Mend it, or delete it.") from None
     for name, template in overrides.items():
         if name not in shipped:
-            raise UserError(f"{path}: no prompt is called {name}. Use {', '.join(shipped)}.")
+            raise UserError(f"{source}: no prompt is called {name}. Use {', '.join(shipped)}.")
         if not isinstance(template, str):
-            raise UserError(f"{path}: {name} must be text. Put it in quotes.")
-        _check_placeholders(template, shipped[name], f"{path}: {name}")
+            raise UserError(f"{source}: {name} must be text. Put it in quotes.")
+        _check_placeholders(template, shipped[name], f"{source}: {name}")
     return overrides
 
 

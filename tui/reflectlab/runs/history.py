@@ -1,4 +1,4 @@
-"""Finding and reading past runs: the user's, and the recordings that ship."""
+"""Finding and reading past runs: the user's, and the recordings that ship or are handed out."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +12,7 @@ import msgspec
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import UNREADABLE_JSON
+from reflectlab.core.handouts import handed_out, handouts_dir
 from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, CheckStep
 from reflectlab.core.text import one_line
 from reflectlab.runs.log import runs_dir
@@ -19,6 +20,7 @@ from reflectlab.runs.records import FORMAT, Fork, Header, Record, TaskCopy
 from reflectlab.tasks.task import Task
 
 _OPENING = "calendar-en-smollm2-1.7b"
+_HANDED_OUT = "recordings/*.jsonl"
 _LONGEST_LINE = 256_000_000
 _STEP_STARTS = (b'{"type":"call"', b'{"type":"check"')
 _decode_record = msgspec.json.Decoder(Record).decode
@@ -72,7 +74,27 @@ def recordings() -> list[Entry]:
     """The first is the one that the app opens on."""
     folder = Path(str(resources.files("reflectlab_recordings")))
     paths = sorted(folder.glob("*.jsonl"), key=lambda path: (path.stem != _OPENING, path.stem))
-    return [read_entry(path, shipped=True) for path in paths]
+    return [*(read_entry(path, shipped=True) for path in paths), *_handed_out_recordings()]
+
+
+def _handed_out_recordings() -> Iterator[Entry]:
+    """One that has been damaged is passed over here, and explained when named."""
+    if paths := handed_out(_HANDED_OUT):
+        from reflectlab.runs.handout.receipts import as_installed
+
+        for path in as_installed(paths):
+            with suppress(UserError):
+                yield read_entry(path)
+
+
+def is_handed_out(path: Path) -> bool:
+    return path.absolute().is_relative_to(handouts_dir().absolute())
+
+
+def _labelled(header: Header, path: Path) -> Header:
+    """The title goes into every list, screen and report, so it says where the run came from."""
+    title = f"handed out: {header.title}" if is_handed_out(path) else header.title
+    return msgspec.structs.replace(header, title=title)
 
 
 def own_runs() -> Iterator[Entry]:
@@ -105,12 +127,15 @@ def find_run(name: str, experiments_only: bool = False) -> Entry:
     with suppress(OSError):
         if Path(name).is_file():
             return read_entry(Path(name))
-    for entry in recordings():
-        if name in (entry.path.stem, entry.header.id):
-            return entry
     paths = [path for path in runs_dir().glob("*.jsonl") if path.stem.startswith(name)]
+    is_own = any(path.stem == name for path in paths)
+    for entry in recordings():
+        if name in (entry.path.stem, entry.header.id) and (entry.shipped or not is_own):
+            return entry
     if len(paths) == 1:
         return read_entry(paths[0])
+    if any(path.stem == name for path in handed_out(_HANDED_OUT)):
+        raise UserError(f"The recording {one_line(name)} is damaged. Open its handout again.")
     problem = f"{len(paths)} runs start with" if paths else "No run is called"
     raise UserError(f"{problem} {one_line(name)}. See their ids with: reflectlab runs list")
 
@@ -130,7 +155,7 @@ def read_entry(path: Path, shipped: bool = False) -> Entry:
     try:
         if msgspec.json.decode(line, type=_Stamp).format > FORMAT:
             raise UserError(f"{path} was written by a newer reflectlab. Upgrade to open it.")
-        return Entry(path, msgspec.json.decode(line, type=Header), shipped)
+        return Entry(path, _labelled(msgspec.json.decode(line, type=Header), path), shipped)
     except UNREADABLE_JSON:
         raise UserError(
             f"{path} is not a run log. See the runs with: reflectlab runs list"
@@ -145,7 +170,7 @@ def read_run(entry: Entry, steps: bool | Callable[[Address], bool] = True) -> Pa
             run.tasks.append(record.task)
         elif isinstance(record, Header):
             # A resumed run says again what it is, once it knows more.
-            run.header = record
+            run.header = _labelled(record, entry.path)
         elif isinstance(record, Fork):
             run.forks.append(record)
         elif isinstance(record, ArmResult) and record.branch == MAIN_BRANCH:

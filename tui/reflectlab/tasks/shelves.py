@@ -1,4 +1,4 @@
-"""Named texts, such as rubrics and prompts: those that ship, under the user's own."""
+"""Named texts, such as rubrics and prompts: those that ship, under a handout's and the user's."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import read_text, replace_file
+from reflectlab.core.handouts import handed_out
 from reflectlab.core.languages import Lang
 from reflectlab.core.paths import data_dir
 from reflectlab.core.text import one_line
@@ -27,22 +28,23 @@ class Shelf:
     def own(self) -> Path:
         return data_dir() / self.folder
 
-    def _files(self, lang: Lang) -> dict[str, Path]:
+    def files(self, lang: Lang) -> dict[str, Path]:
         shipped = Path(str(resources.files("reflectlab_tasks"))) / self.folder
+        given = dict.fromkeys(path.parent for path in reversed(handed_out(f"{self.folder}/*.txt")))
         return {
             name: path
-            for place in (shipped, self.own)
+            for place in (shipped, *reversed(given), self.own)
             for ending in (".txt", f".{lang}.txt")
             for path in sorted(place.glob(f"*{ending}"))
             if _NAME.fullmatch(name := path.name.removesuffix(ending).lower())
         }
 
     def names(self, lang: Lang) -> list[str]:
-        return list(self._files(lang))
+        return list(self.files(lang))
 
     def read(self, name_or_file: str, lang: Lang) -> tuple[str, str]:
         """Its name and its text."""
-        files, name = self._files(lang), name_or_file.strip().lower()
+        files, name = self.files(lang), name_or_file.strip().lower()
         if name not in files and not os.path.exists(name_or_file):  # noqa: PTH110
             raise UserError(
                 f"There is no {self.noun} or file “{one_line(name_or_file)}”. "
@@ -51,12 +53,12 @@ class Shelf:
         path = files.get(name) or Path(name_or_file)
         if path.stat().st_size > 4 * LONGEST_TEXT:
             raise self._too_long()
-        return name if name in files else one_line(path.stem, 40), self._checked(read_text(path))
+        return name if name in files else one_line(path.stem, 40), self.checked(read_text(path))
 
     def save(self, name: str, lang: Lang, text: str) -> Path:
         path = self.path_of(name, lang)
         try:
-            replace_file(path, f"{self._checked(text)}\n".encode())
+            replace_file(path, f"{self.checked(text)}\n".encode())
         except OSError as error:
             raise UserError(f"Cannot save {path}: {error.strerror}. Try again.") from None
         return path
@@ -66,7 +68,7 @@ class Shelf:
             raise UserError(f"A {self.noun}'s name is up to 40 letters, digits and hyphens.")
         return self.own / f"{name}.{lang}.txt"
 
-    def _checked(self, text: str) -> str:
+    def checked(self, text: str) -> str:
         if len(text) > LONGEST_TEXT:
             raise self._too_long()
         if not text.strip():

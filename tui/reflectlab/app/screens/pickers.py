@@ -15,7 +15,7 @@ from reflectlab.app.widgets.inputs import LineInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import count, harmless, one_line
-from reflectlab.runs.history import Entry
+from reflectlab.runs.history import Entry, is_handed_out
 from reflectlab.runs.workspace import Workspace
 from reflectlab.tasks.search import TaskIndex
 from reflectlab.tasks.store import TaskStore
@@ -144,6 +144,7 @@ class RunPicker(Picker[Entry | str, Entry | str]):
             return item
         header = item.header
         when = "recording" if item.shipped else f"{header.started.astimezone():%Y-%m-%d %H:%M}"
+        when = "replay" if is_handed_out(item.path) else when
         return f"{when:<18}{one_line(header.label, 30):<32}{one_line(header.model_name() or '')}"
 
     def describe(self, item: Entry | str) -> Content:

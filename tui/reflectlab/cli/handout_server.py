@@ -1,0 +1,55 @@
+"""Asking the learner whether to use the server that a handout names."""
+
+import os
+import sys
+
+from reflectlab.cli.output import print_text
+from reflectlab.core.config import load_config, save_config
+from reflectlab.runs.handout.server import Server, in_use, straying_key, with_server
+
+
+class ServerOffer:
+    """Made before anything is installed, so that faulty settings stop it all."""
+
+    def __init__(self, server: Server) -> None:
+        self._server, self._config = server, load_config()
+        self._key = straying_key(self._config, server, os.environ)
+
+    def make(self) -> None:
+        server = self._server
+        print_text(f"\nThe handout suggests this server:\n\n  {server.url}\n")
+        if in_use(self._config, {}) == in_use(with_server(self._config, server), {}):
+            print_text("It is already your saved server.")
+        elif self._key:
+            print_text(
+                f"It is not used, because your key in {self._key} would be sent to it. Unset that "
+                "variable, or name the key's own server in REFLECTLAB_BASE_URL, and open the "
+                "handout again."
+            )
+        elif not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+            print_text(
+                "It is not used, since there is no terminal to confirm it at. Open the handout "
+                f"again in one, or type: reflectlab {server.flags}"
+            )
+        elif self._confirmed():
+            self._save()
+        else:
+            print_text(f"It is not used. To try it once, type: reflectlab {server.flags}")
+
+    def _confirmed(self) -> bool:
+        lines = ["Your tasks and prompts would be sent there."]
+        if saved := in_use(self._config, {}):
+            lines.append(f"It would replace your saved choice: {', '.join(saved)}.")
+        if self._server.url in self._config.choices.keys:
+            lines.append("It would get the key that you saved for this very address.")
+        lines.append("If you set REFLECTLAB_API_KEY later, that key goes there too.")
+        print_text("\n".join(lines))
+        print("Use this server from now on? [y/N] ", end="", flush=True)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def _save(self) -> None:
+        # The question may have stood for long, while the app saved something else.
+        save_config(config := with_server(load_config(), self._server))
+        print_text("Saved. To choose another, press m in the app.")
+        if (used := in_use(config, os.environ)) != in_use(config, {}):
+            print_text(f"Your REFLECTLAB_ variables come first, and give: {', '.join(used)}.")

@@ -1,0 +1,85 @@
+"""`reflectlab open`: taking in a teacher's handout, or removing one."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from reflectlab.cli import exits
+from reflectlab.cli.output import print_text, table
+from reflectlab.core.errors import UserError
+from reflectlab.core.text import one_line
+
+
+def configure(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the handout")
+    what.add_argument("--list", action="store_true", help="show the handouts that you have opened")
+    what.add_argument("--remove", metavar="NAME", help="take out what a handout installed")
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and stop")
+    parser.set_defaults(handler=_choose)
+
+
+def _choose(args: Namespace) -> int:
+    if args.list:
+        _list()
+    elif args.file:
+        _open(args.file, args.dry_run)
+    else:
+        _remove(args.remove, args.dry_run)
+    return exits.FINISHED
+
+
+def _open(path: Path, dry_run: bool) -> None:
+    from reflectlab.cli.handout_server import ServerOffer
+    from reflectlab.runs.handout import account, archive, installing
+
+    handout = archive.read_handout(path if path.exists() else archive.with_suffix(path))
+    offer = handout.server and ServerOffer(handout.server)
+    planned = installing.plan(handout)
+    prompt_changes = list(account.prompt_changes(planned))
+    if not dry_run:
+        planned = installing.install(handout)
+    lines = [f"“{handout.title}” holds:", *account.contents(handout), ""]
+    if planned.is_update:
+        lines.append("You have opened a handout of this title before.")
+    lines += [account.outcome(planned, done=not dry_run), *account.clashes(planned)]
+    print_text("\n".join([*lines, *prompt_changes]))
+    if dry_run:
+        asks = " It asks before it uses the server." if offer else ""
+        print_text(f"\nNothing was changed. To install it, leave out --dry-run.{asks}")
+        return
+    print_text(f"To undo it: reflectlab open --remove {handout.name}")
+    if offer:
+        offer.make()
+    steps = [[f"  {command}", what] for command, what in account.next_steps(planned)]
+    print_text(f"\nNext, type:\n{table(steps, left=2)}")
+
+
+def _list() -> None:
+    from reflectlab.runs.handout.receipts import receipts
+
+    rows = [
+        [one_line(name), one_line(it.title), f"{len(it.tasks):,}", f"{len(it.files):,}"]
+        for name, it in receipts().items()
+    ]
+    headings = ["name", "title", "tasks", "files"]
+    print_text(table([headings, *rows], left=2) if rows else "You have opened no handout.")
+
+
+def _remove(typed: str, dry_run: bool) -> None:
+    from reflectlab.runs.handout import account, archive, installing
+    from reflectlab.runs.handout.contents import name_of
+    from reflectlab.runs.handout.receipts import receipts
+
+    opened = receipts()
+    name = typed if typed in opened else name_of(archive.title_in(Path(typed)) or typed)
+    if name not in opened:
+        known = f"You have: {', '.join(opened)}." if opened else "You have opened none."
+        raise UserError(f"No handout is called {one_line(typed)}. {known}")
+    planned = (
+        installing.plan(installing.nothing_under(name)) if dry_run else installing.remove(name)
+    )
+    lines = [account.outcome(planned, done=not dry_run), *account.clashes(planned)]
+    if not dry_run:
+        lines += account.prompt_changes(planned)
+        lines.append(f"The handout {name} is gone. Your runs and your choice of server stay.")
+    print_text("\n".join(lines))

@@ -1,0 +1,92 @@
+"""`reflectlab pack`: a teacher's things as one file."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reflectlab.cli import exits
+from reflectlab.cli.output import print_text, say
+from reflectlab.core.errors import UserError
+
+if TYPE_CHECKING:
+    from reflectlab.runs.handout.contents import Handout
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="such as week-1.zip")
+    parser.add_argument(
+        "--title", help="a later handout with this title updates this one (default: FILE's name)"
+    )
+    tasks = parser.add_mutually_exclusive_group()
+    tasks.add_argument(
+        "--tasks",
+        action="append",
+        metavar="WHAT",
+        help="a task's id, a task file, a suite or mine; repeat for more (default: mine)",
+    )
+    tasks.add_argument("--no-tasks", action="store_true", help="leave your tasks out")
+    parser.add_argument(
+        "--run",
+        action="append",
+        default=[],
+        help="add a run as a recording: its id, last, or a log file; repeat for more",
+    )
+    parser.add_argument("--server", metavar="URL", help="a server that each learner may confirm")
+    parser.add_argument("--model", metavar="NAME", help="the model to ask on that server")
+    parser.set_defaults(handler=pack)
+
+
+def pack(args: Namespace) -> int:
+    from reflectlab.runs.handout import account, archive, gathering
+
+    path = archive.with_suffix(args.file)
+    handout = _gather(args, gathering.title_for(path))
+    if not (handout.tasks or handout.files or handout.server):
+        raise UserError(
+            "There is nothing to pack. Add tasks with `reflectlab tasks add`, or give --tasks, "
+            "--run or --server."
+        )
+    gathering.write_handout(handout, path)
+    print_text("\n".join([f"Packed “{handout.title}” in {path}:", *account.contents(handout)]))
+    _warn(handout)
+    name = f'"{path.name}"' if " " in path.name else path.name
+    say(f"Learners type: reflectlab open {name}")
+    return exits.FINISHED
+
+
+def _gather(args: Namespace, usual_title: str) -> "Handout":
+    from reflectlab.runs.handout import gathering
+    from reflectlab.runs.handout.contents import Handout, name_of
+    from reflectlab.runs.handout.server import make_server
+    from reflectlab.tasks.lookup import find_tasks
+    from reflectlab.tasks.store import TaskStore
+
+    if args.model and not args.server:
+        raise UserError("--model names a model on the handout's server. Add --server URL.")
+    title = (args.title or usual_title).strip()
+    try:
+        name_of(title)
+    except UserError as error:
+        raise UserError(f"{error} Give another with --title.") from None
+    server = make_server(args.server, args.model) if args.server else None
+    if args.tasks:
+        tasks = find_tasks(args.tasks, tell=say)
+    else:
+        tasks = [] if args.no_tasks else TaskStore().all()
+    files = gathering.changed_templates() | gathering.own_files(say)
+    return Handout(title, server, tasks, files | gathering.recorded_runs(args.run, say))
+
+
+def _warn(handout: "Handout") -> None:
+    from reflectlab.core.urls import is_loopback
+    from reflectlab.runs.handout.members import within
+    from reflectlab.runs.handout.privacy import addresses_in
+
+    if logs := [handout.files[name] for name in within("recordings", handout.files)]:
+        urls = ", ".join(dict.fromkeys(url for log in logs for url in addresses_in(log)))
+        say(
+            "A recording shows every prompt, reply and checker's message of its run"
+            + (f", and where it ran: {urls}." if urls else ".")
+        )
+    if handout.server and is_loopback(handout.server.url):
+        say(f"On a learner's computer, {handout.server.url} means that computer, and not yours.")

@@ -1,0 +1,1 @@
+"""A teacher's tasks, prompts, lessons and recordings, as one file."""
