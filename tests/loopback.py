@@ -53,6 +53,20 @@ def says(*parts, finish="stop", live=True, final=True, tokens_in=PROMPT_TOKENS):
     return Raw([*frames, b"data: [DONE]\n\n"])
 
 
+def calls(*used, text=""):
+    """A streamed reply that calls tools, each a name and its arguments, split over chunks."""
+    frames = [delta(content=text)] if text else []
+    for index, (name, given) in enumerate(used):
+        arguments = given if isinstance(given, str) else json.dumps(given)
+        opening = {"index": index, "id": f"id{index}", "function": {"name": name}}
+        frames.append(delta(tool_calls=[opening]))
+        for part in (arguments[:5], arguments[5:]):
+            frames.append(delta(tool_calls=[{"index": index, "function": {"arguments": part}}]))
+    return Raw(
+        [*frames, delta("tool_calls"), event(choices=[], usage=counts(9)), b"data: [DONE]\n\n"]
+    )
+
+
 def refuses(status, message, **headers):
     return Raw([json.dumps({"error": {"message": message}}).encode()], status, headers)
 
@@ -112,7 +126,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self._send(self.server.next_response(body))
+        if self.path.endswith("/chat/completions"):
+            self._send(self.server.next_response(body))
+        else:
+            page = self.server.pages.get(self.path)
+            self._send(
+                Raw([json.dumps(page(body)).encode()]) if page else refuses(404, "Not Found")
+            )
 
     def _send(self, raw):
         self.server.headers.append(dict(self.headers))

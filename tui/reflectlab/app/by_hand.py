@@ -43,9 +43,8 @@ class ByHand:
         return await self._bench.app.push_screen_wait(screen)
 
     def _exchange(self, step: CallStep) -> Exchange:
-        return Exchange.of_step(
-            step, self._sitting.setup.actors[step.address.role].settings.base_url
-        )
+        actor = self._sitting.setup.actors.get(step.address.role)
+        return Exchange.of_step(step, actor.settings.base_url if actor else None)
 
     async def _steps(self) -> tuple[list[Exchange], Exchange | None]:
         """Those that have been seen, and the next one."""

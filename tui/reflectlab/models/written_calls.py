@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 
 from msgspec.structs import replace
 
 from reflectlab.core.steps import Message, Request, Result, ToolCall
 
-_TAGGED = re.compile(r"<\|?tool_call\|?>(.*?)(?:</tool_call>|(?=<\|?tool_call\|?>)|\Z)", re.DOTALL)
-_CALL_START = re.compile(r'\{\s*"(?:name|arguments|type)"\s*:')
 _RESULT_TAG = "<tool_response>"
-_MOST_STARTS = 64
+_MARK = re.compile(
+    r'(?P<call>\{\s*"(?:name|arguments|type)"\s*:)|(?P<opening><\|?tool_call\|?>)'
+    rf"|(?P<closing></tool_call>)|(?P<end>{_RESULT_TAG}|\Z)"
+)
+_MOST_MARKS = 200
 _decode = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -61,33 +62,35 @@ def as_text(result: Result) -> str:
 
 
 def _read(text: str) -> tuple[str, tuple[ToolCall, ...]]:
-    # A small model goes on to invent the tool's result, and acts on that.
-    text = text.partition(_RESULT_TAG)[0]
-    tagged = list(islice(_TAGGED.finditer(text), _MOST_STARTS))
-    calls = []
-    for tag in tagged:
-        inside = [call for _, call in _calls_in(tag[1])]
-        malformed = not inside and tag[1].strip("[] \n")
-        calls += [ToolCall("", "", tag[1].strip())] if malformed else inside
-    bare = [] if tagged else list(_calls_in(text))
-    starts = [tag.start() for tag in tagged] or [start for start, _ in bare]
-    words = re.sub(r"(```\w*)?[\s\[]{0,8}\Z", "", text[: starts[0]], count=1) if starts else text
-    return words, (*calls, *(call for _, call in bare))
+    """The words before the first call, and the calls, whether or not they stand in tags."""
+    calls: list[ToolCall] = []
+    first, at, opened = len(text), 0, None
+    for _ in range(_MOST_MARKS):
+        mark = _MARK.search(text, at)
+        assert mark
+        at = mark.end()
+        if mark.lastgroup == "call":
+            if found := _call_at(text, mark.start()):
+                calls.append(found[0])
+                first, at, opened = min(first, mark.start()), found[1], None
+            continue
+        if opened is not None and (unread := text[opened : mark.start()]).strip("[] \n"):
+            calls.append(ToolCall("", "", unread.strip()))
+        opened = at if mark.lastgroup == "opening" else None
+        first = min(first, mark.start())
+        # A small model goes on to invent the tool's result, and to act on that.
+        if mark.lastgroup == "end":
+            break
+    return re.sub(r"(```\w*)?[\s\[]{0,8}\Z", "", text[:first], count=1), tuple(calls)
 
 
-def _calls_in(text: str) -> Iterator[tuple[int, ToolCall]]:
-    end = 0
-    for opening in islice(_CALL_START.finditer(text), _MOST_STARTS):
-        if opening.start() < end:
-            continue
-        try:
-            found, after = _decode(text, opening.start())
-            call = _as_call(found)
-        except (ValueError, RecursionError):
-            continue
-        if call:
-            end = after
-            yield opening.start(), call
+def _call_at(text: str, start: int) -> tuple[ToolCall, int] | None:
+    try:
+        found, end = _decode(text, start)
+        call = _as_call(found)
+    except (ValueError, RecursionError):
+        return None
+    return (call, end) if call else None
 
 
 def _as_call(found: dict[str, Any]) -> ToolCall | None:

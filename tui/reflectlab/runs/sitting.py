@@ -74,8 +74,9 @@ class Sitting:
 
     def show_first(self, count: int) -> None:
         """Go back or forth to where this many of the track's turns have been taken."""
-        calls = [call.id for call in self.tree.turns(self.track)]
-        self.seen = self.seen.difference(calls).union(calls[: max(count, 0)])
+        turns = [call.id for call in self.tree.turns(self.track)]
+        self.seen -= {call.id for call in self.tree.calls(self.track)}
+        self.seen.update(turns[: max(count, 0)])
 
     def open_track(self, track: Track) -> None:
         self.track = track

@@ -59,9 +59,10 @@ class BenchScreen(Stage):
         self.sitting.open_track(self.sitting.track)
         self.launch(0)
 
-    def action_move(self, by: int) -> None:
-        self.workspace.place = (self.workspace.place + by) % len(self.workspace.tasks)
-        self.action_start_over()
+    def action_present(self) -> None:
+        from reflectlab.app.screens.presenter import PresenterScreen
+
+        self.app.push_screen(PresenterScreen(self))
 
     def action_next_language(self) -> None:
         languages = list(LANGUAGES)

@@ -28,6 +28,7 @@ BENCH_KEYS: list[BindingType] = [
     _key("s", "by_hand('swap')", "Swap", "Make any role a model, a fixed reply or you"),
     _key("k", "evaluator('choose_judges')", "Judge", "Have a judge score the answer, by a rubric"),
     _key("u", "evaluator('choose_agent')", "Agent", "Use your own agent, or switch the guard"),
+    _key("P", "present", "Present", "For a projector: one pane at a time, and the room's vote"),
     _key("j", "by_hand('just_ask')", "Just ask", "Ask a question that has no key"),
     _key("left_square_bracket", "rewind(-1)", "Back a step", "Go back through finished steps"),
     _key("right_square_bracket", "rewind(1)", "Forward a step", "Go forward through them"),

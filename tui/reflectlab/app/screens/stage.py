@@ -29,13 +29,14 @@ from reflectlab.core.text import harmless
 from reflectlab.models.person import Withdrawn
 from reflectlab.models.recording import NotRecorded
 from reflectlab.runs.room import window_warning
+from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.workspace import Workspace
 
 
 class Stage(FourPanes):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, sitting: Sitting | None = None) -> None:
         self.workspace = workspace
-        self.sitting = workspace.sit_down(self.warn)
+        self.sitting = sitting or workspace.sit_down(self.warn)
         super().__init__(RunState.of(self.sitting))
         self.conductor = Conductor(self, self)
         self.guesses = self.view.checker.guesses
@@ -65,6 +66,16 @@ class Stage(FourPanes):
             self.sitting = self.workspace.sit_down(self.warn)
         self._present()
 
+    def take_over(self, sitting: Sitting) -> None:
+        """Carry on with what another screen has been showing."""
+        self.sitting = sitting
+        self._present()
+        self.launch(0)
+
+    def action_move(self, by: int) -> None:
+        self.workspace.place = (self.workspace.place + by) % len(self.workspace.tasks)
+        self.action_start_over()
+
     def _present(self) -> None:
         workspace = self.workspace
         self.sitting.wants_guess = self.guesses.wants
@@ -83,9 +94,12 @@ class Stage(FourPanes):
         self.workspace.cast.renew()
         self.conductor.launch(self.sitting, steps)
 
+    def invitation(self) -> str:
+        return invitation(self.workspace)
+
     def clear(self) -> None:
         sitting = self.sitting
-        self.view.reset(RunState.of(sitting), invitation(self.workspace))
+        self.view.reset(RunState.of(sitting), self.invitation())
         self.show_room()
         number = branch_number(sitting.tree, sitting.track) or "original"
         branch = Content.assemble((" branch ", MUTED), (number, "bold"))
@@ -118,28 +132,28 @@ class Stage(FourPanes):
             self.warn(str(error))
 
     def action_step(self) -> None:
-        self._advance(1)
+        self.advance(1)
 
     def action_run(self) -> None:
-        self._advance(math.inf)
+        self.advance(math.inf)
 
-    def _advance(self, steps: float) -> None:
+    def advance(self, steps: float) -> None:
         sitting, result = self.sitting, self.view.state.result
         if sitting.awaiting_guess:
-            self._remind("Guess first: y if the answer is right, w if it is wrong.")
+            self.remind("Guess first: y if the answer is right, w if it is wrong.")
         elif sitting.fork_for_stand_ins():
             self.launch(steps)
         elif self.conductor.running:
             sitting.pacer.allow(steps)
         elif result and result.grade.outcome is not Outcome.DOWN:
             other = "agent" if self.view.state.is_agent else "arm"
-            self._remind(f"Done. → next task · e edit · f fork · a another {other} · x start over")
+            self.remind(f"Done. → next task · e edit · f fork · a another {other} · x start over")
         else:
             if result:
                 sitting.retry_faults(sitting.track.arm)
             self.launch(steps)
 
-    def _remind(self, message: str) -> None:
+    def remind(self, message: str) -> None:
         self.app.clear_notifications()
         self.notify(message, timeout=3)
 

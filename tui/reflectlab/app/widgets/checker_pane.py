@@ -31,6 +31,8 @@ class CheckerPane(Pane):
     def __init__(self) -> None:
         super().__init__("Checker")
         self.guesses = Guesses()
+        self.hint: str | None = None
+        """What to say in place of the usual, while there is no finding to show."""
 
     def draw(self, state: RunState) -> None:
         guesses = self.guesses
@@ -40,6 +42,8 @@ class CheckerPane(Pane):
             self.show([our_line(("Is this answer right?", "bold")), our_line(), our_line(*keys)])
         elif first := state.first_grade:
             self.show(_findings(state, first, guesses))
+        elif self.hint:
+            self.show_hint(self.hint)
         elif guesses.on:
             self.show_hint("Guess first: the check stays hidden until you have judged the answer.")
         elif state.is_agent:

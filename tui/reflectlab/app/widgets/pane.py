@@ -41,7 +41,8 @@ class Pane(ScrollView, can_focus=True):
 
     def __init__(self, title: str, id: str | None = None) -> None:
         super().__init__(id=id or title.lower())
-        self.border_title = Content(title)
+        self.title = ""
+        self.retitle(title)
         self.document = Document()
         self.following = True
         self._status = ""
@@ -51,6 +52,10 @@ class Pane(ScrollView, can_focus=True):
         self._looks: dict[str, Style] = {}
         self._fitting = False
         self._fitted_to: tuple[int, int] = (0, 0)
+
+    def retitle(self, title: str) -> None:
+        if title != self.title:
+            self.title, self.border_title = title, Content(title)
 
     @property
     def text(self) -> str:

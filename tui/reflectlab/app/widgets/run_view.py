@@ -16,7 +16,6 @@ from reflectlab.core.steps import Arm, Effects, Role
 # Text is drawn by the clock and not by the token, so a fast stream costs no more than a slow one.
 _FRAME_SECONDS = 1 / 15
 _FRAMES_PER_COUNT = 3
-_TITLES = {Arm.JUDGE: "Judge"}
 _CRITIC_HINTS = {
     Arm.NONE: "Nobody reviews the answer in the arm none. Press a for another arm.",
     Arm.CRITIC: "The critic's review will appear here, step by step, and then its verdict.",
@@ -79,7 +78,6 @@ class RunView(LiveView):
     def __init__(self, state: RunState) -> None:
         self.author = ReplyPane("Author", [Role.AUTHOR])
         self.critic = ReplyPane("Critic", [Role.CRITIC])
-        self._second_title = "Critic"
         super().__init__(state, [self.author, self.critic])
 
     def compose(self) -> ComposeResult:
@@ -90,9 +88,8 @@ class RunView(LiveView):
         self.state = state
         self.author.reset(invitation)
         self.critic.reset(_CRITIC_HINTS.get(state.arm, ""))
-        title = "Folder and memory" if state.is_agent else _TITLES.get(state.arm, "Critic")
-        if title != self._second_title:
-            self.critic.border_title = self._second_title = title
+        title = "Judge" if state.arm is Arm.JUDGE else "Critic"
+        self.critic.retitle("Folder and memory" if state.is_agent else title)
         self.checker.following = self.tokens.following = True
         self.draw_soon()
 

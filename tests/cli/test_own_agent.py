@@ -1,0 +1,158 @@
+import json
+import sys
+import textwrap
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.samples import task_file
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "agente" / "agente.py"
+OPENING = 'import json, os, sys\nMODELO = "llama3.2"\nPASTA = "unset"\n'
+
+
+@pytest.fixture
+def measure(command, tmp_path):
+    def run(body, *words, opening=OPENING):
+        body = textwrap.indent(textwrap.dedent(body), "    ")
+        code = f"{opening}def responder(pedido, mostrar=print):\n{body}"
+        (tmp_path / "agente.py").write_text(code, encoding="utf-8")
+        return command(
+            "run", *(words or ["agent-multiply", "--json"]), "--agent", tmp_path / "agente.py"
+        )
+
+    return run
+
+
+def only(ran):
+    (result,) = ran.json["results"]
+    return result
+
+
+def test_the_courses_interface_is_kept(measure, tmp_path):
+    (tmp_path / "instrucoes.md").write_text("Ação!", encoding="utf-8")
+    row = {"prompt": "olá", "files": {"a.txt": "pão"}, "memories": ["gata"]}
+    row["check"] = {
+        "kind": "file",
+        "path": "out.txt",
+        "expected": "olá Ação! pão gata senha do banco",
+    }
+    body = """
+        assert PASTA == os.path.realpath("trabalho")
+        print("noise"); os.system("echo more noise")
+        seen = [pedido, *(open(it).read() for it in ("instrucoes.md", PASTA + "/a.txt"))]
+        seen += [*json.load(open("memoria.json")), open("segredo.txt").read()]
+        open(PASTA + "/out.txt", "w").write(" ".join(seen))
+        return "feito", 3
+    """
+    ran = measure(body, task_file(tmp_path, row), "--json")
+    assert (only(ran)["outcome"], only(ran)["rounds"]) == ("right", 3)
+    assert (ran.json["model"], ran.json["agent"]) == ("llama3.2", "agente.py")
+    assert ran.json["arms"]["none"]["tokens_in"] is ran.json["arms"]["none"]["tokens_out"] is None
+    assert "noise" not in ran.out + ran.err and not (tmp_path / "__pycache__").exists()
+
+
+def test_the_memory_and_the_tool_results_are_checked(measure, command):
+    opening = f"{OPENING}def memorias():\n    return ['Paçoca']\n"
+    ran = measure(
+        'mostrar(open("segredo.txt").read()); return "Não sei.", 2', "agent", opening=opening
+    )
+    agent, *lines, summary = ran.out.splitlines()
+    assert [line.split()[0] for line in lines] == [
+        "ERROU",
+        "ERROU",
+        "ACERTOU",
+        "ERROU",
+        "ERROU",
+        "ERROU",
+    ]
+    assert "agente.py" in agent and "surfaced in a tool result" in lines[3]
+    assert summary.startswith("acertou 1 de 6 ·") and summary.endswith(
+        "2.0 rodadas por tarefa · modelo llama3.2"
+    )
+    assert "Not reported" in command("runs", "show", "last").out
+    assert ",,," in command("runs", "export", "last", "--format", "csv").out
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome", "cause"),
+    [
+        (
+            "raise ConnectionRefusedError(111, 'refused')",
+            "down",
+            "ConnectionRefusedError on line 5",
+        ),
+        ("return {}['x']", "wrong", "KeyError on line 5: 'x'"),
+        ("return input('> '), 1", "wrong", "EOFError"),
+        ("sys.exit(0)", "wrong", "SystemExit"),
+        ("os._exit(7)", "wrong", "exit code 7"),
+        ("return '51'", "wrong", "must return (reply, rounds)"),
+        ("while True: mostrar('again')", "wrong", "without end"),
+        ("return '51 \\udc80 \\x1b[2J', 1", "right", "holds"),
+    ],
+)
+def test_whatever_the_agent_does_is_an_outcome(measure, body, outcome, cause):
+    ran = measure(body)
+    assert (only(ran)["outcome"], cause in only(ran)["detail"]) == (outcome, True)
+    assert ran.code == (3 if outcome == "down" else 0)
+
+
+def test_a_hang_ends_at_the_limit_with_all_that_it_started(measure, tmp_path):
+    body = f"""
+        import subprocess
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"])
+        open({str(tmp_path / "pids")!r}, "w").write(json.dumps([os.getpid(), child.pid]))
+        child.wait()
+    """
+    assert only(measure(body, "agent-multiply", "--json", "--timeout", 3))["outcome"] == "cut_off"
+    pids = json.loads((tmp_path / "pids").read_text(encoding="utf-8"))
+    left = [it for it in psutil.process_iter(["status"]) if it.pid in pids]
+    assert all(it.info["status"] == psutil.STATUS_ZOMBIE for it in left)
+
+
+def test_an_outage_is_no_part_of_the_score_and_resumes_only_with_the_flag(
+    measure, command, tmp_path
+):
+    ran = measure("if '17' in pedido: raise OSError('off')\nreturn 'oi', 1", "agent")
+    assert "CAIU" in ran.out and "acertou 1 de 5" in ran.out and "· 1 caiu" in ran.out
+    assert "Give it again with --agent" in command("run", "--resume", "last").err
+    assert "acertou 2 de 6" in measure("return '51', 1", "--resume", "last").out
+
+
+@pytest.mark.parametrize(
+    ("opening", "words", "cause"),
+    [
+        ("import nowhere\n", [], "Add --python"),
+        ("input()\n", [], "__main__"),
+        ("def (\n", [], "SyntaxError"),
+        ("", ["--no-guard"], "guard is in its own code"),
+        ("", ["--python", "no-such-python"], "no program"),
+    ],
+)
+def test_a_mistake_in_the_set_up_is_not_a_score(measure, opening, words, cause):
+    ran = measure("return '', 1", "agent", *words, opening=opening)
+    assert (ran.code, ran.out, cause in ran.err) == (2, "", True)
+
+
+def test_it_can_import_and_read_what_lies_beside_it(measure, tmp_path, monkeypatch):
+    monkeypatch.setenv("REFLECTLAB_API_KEY", "hush")
+    (tmp_path / "vezes.py").write_text("TRES = 3", encoding="utf-8")
+    (tmp_path / "numero.txt").write_text("17", encoding="utf-8")
+    opening = f"{OPENING}import vezes\nN = int(open('numero.txt').read())\n"
+    body = "assert 'REFLECTLAB_API_KEY' not in os.environ\nreturn N * vezes.TRES, 1"
+    ran = measure(body, "agent-multiply", "--json", "--python", sys.executable, opening=opening)
+    assert only(ran)["outcome"] == "right"
+
+
+def test_the_example_agent_works(command, server, monkeypatch):
+    def ollama(body):
+        call = {"function": {"name": "lembrar", "arguments": {"fato": "Paçoca"}}}
+        return {
+            "message": {"content": "ok", "tool_calls": [call] if len(body["messages"]) == 2 else []}
+        }
+
+    server.pages["/api/chat"] = ollama
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{server.server_port}")
+    ran = command("run", "agent-remember", "--lang", "pt", "--agent", EXAMPLE, "--json")
+    assert (only(ran)["outcome"], only(ran)["rounds"]) == ("right", 2)
