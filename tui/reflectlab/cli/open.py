@@ -66,6 +66,7 @@ def _list() -> None:
 
 
 def _remove(typed: str, dry_run: bool) -> None:
+    from reflectlab.core.handouts import handouts_dir
     from reflectlab.runs.handout import account, archive, installing
     from reflectlab.runs.handout.contents import name_of
     from reflectlab.runs.handout.receipts import receipts
@@ -82,4 +83,6 @@ def _remove(typed: str, dry_run: bool) -> None:
     if not dry_run:
         lines += account.prompt_changes(planned)
         lines.append(f"The handout {name} is gone. Your runs and your choice of server stay.")
+        if (left := handouts_dir() / name).exists():
+            lines.append(f"Files that it no longer knows as its own are still in use, in {left}.")
     print_text("\n".join(lines))

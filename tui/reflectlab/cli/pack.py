@@ -79,9 +79,12 @@ def _gather(args: Namespace, usual_title: str) -> "Handout":
 
 def _warn(handout: "Handout") -> None:
     from reflectlab.core.urls import is_loopback
+    from reflectlab.runs.handout.lessons import left_behind
     from reflectlab.runs.handout.members import within
     from reflectlab.runs.handout.privacy import addresses_in
 
+    for note in left_behind(handout):
+        say(note)
     if logs := [handout.files[name] for name in within("recordings", handout.files)]:
         urls = ", ".join(dict.fromkeys(url for log in logs for url in addresses_in(log)))
         say(

@@ -122,6 +122,9 @@ def _manifest(archive: ZipFile) -> Manifest:
 
 
 def _listed(archive: ZipFile) -> list[ZipInfo]:
+    # One bad length makes the library take the rest of the list for a comment, without a word.
+    if any(_LISTED_FILE in info.extra + info.comment for info in archive.infolist()):
+        raise BadZipFile
     # Other tools list the folders too, when a teacher mends a handout with one.
     folders = {f"{folder}/" for folder in members.NOUNS}
     listed = [info for info in archive.infolist() if info.filename not in folders]

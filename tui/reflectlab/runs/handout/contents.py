@@ -22,6 +22,7 @@ from reflectlab.runs.handout.members import (
 from reflectlab.runs.handout.recordings import check_recording
 from reflectlab.runs.handout.server import Server
 from reflectlab.tasks.instructions import INSTRUCTIONS
+from reflectlab.tasks.lessons import parse_lesson
 from reflectlab.tasks.rubrics import RUBRICS, parse_rubric
 from reflectlab.tasks.task import Task, validate
 
@@ -97,8 +98,6 @@ def check_file(name: str, content: bytes) -> None:
         case "prompts":
             templates_in(name, content)
         case "lessons":
-            from reflectlab.tasks.lessons import parse_lesson
-
             parse_lesson(text_of(name, content), name)
         case _:
             _check_shelved(name, text_of(name, content))

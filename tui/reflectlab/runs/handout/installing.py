@@ -14,6 +14,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.handouts import handouts_dir
 from reflectlab.core.paths import data_dir
 from reflectlab.runs.handout.contents import Handout
+from reflectlab.runs.handout.lessons import following
 from reflectlab.runs.handout.members import NOUNS, folder_of, is_member, stem_of
 from reflectlab.runs.handout.receipts import RECEIPT, Receipt, digest, digest_of_file, receipts
 from reflectlab.runs.handout.reconciling import Changes, Holdings
@@ -45,6 +46,7 @@ def plan(handout: Handout) -> Installation:
     tasks = _task_holdings(before, others).reconcile(
         {task.id: _task_digest(task) for task in handout.tasks}
     )
+    handout = following(handout, {id: claim.place for id, claim in tasks.claims.items()})
     files = _file_holdings(handout.name, before, others).reconcile(
         {name: digest(content) for name, content in handout.files.items()}
     )
@@ -108,7 +110,7 @@ def _file_holdings(handout: str, before: Receipt | None, others: dict[str, Recei
         return found if whole else None
 
     shared = {claim for other in others.values() for claim in other.files.values()}
-    return Holdings(held, places, claims, shared)
+    return Holdings(held, places, claims, shared, home=f"{home}/")
 
 
 def _carry_out(planned: Installation, receipt: Receipt | None) -> None:

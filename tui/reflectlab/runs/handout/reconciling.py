@@ -36,6 +36,11 @@ class Holdings:
     """What this handout installed last time."""
     shared: Set[Claim]
     """What other handouts hold too."""
+    home: str | None = None
+    """How the places begin that are the handout's alone."""
+
+    def __post_init__(self) -> None:
+        self._handed_out = {*self.before.values(), *self.shared}
 
     def reconcile(self, wanted: Mapping[str, str]) -> Changes:
         """`wanted` has a digest for each name. With none wanted, the handout is removed."""
@@ -79,11 +84,12 @@ class Holdings:
                 changes.added[name] = place
                 changes.beside |= {name: place} if tried else {}
             # What the learner already had stays theirs, even if it is just the same.
-            if held is None or claim in self.shared or claim in self._claimed:
+            if (
+                held is None
+                or claim in self._handed_out
+                or (self.home and place.startswith(self.home))
+            ):
                 changes.claims[name] = claim
             return
         taken.add(place)
         changes.kept.append(place)
-
-    def __post_init__(self) -> None:
-        self._claimed = set(self.before.values())
