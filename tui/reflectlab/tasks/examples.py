@@ -21,6 +21,10 @@ def as_examples(tasks: Sequence[Task], base: str, max_words: int | None = None) 
             "None of these tasks has a facts check, which a prompt is optimised against. "
             "Name the sms suite, or write examples whose kind is facts."
         )
+    if max_words:
+        from reflectlab.checks.facts import settle_facts
+
+        settle_facts(with_word_limit(usable[0], max_words).check, usable[0].lang)
     examples = [
         replace(
             instructed(with_word_limit(task, max_words), base),
@@ -28,6 +32,8 @@ def as_examples(tasks: Sequence[Task], base: str, max_words: int | None = None) 
             group=split,
             reply=None,
             finish_reason=None,
+            files=None,
+            memories=None,
         )
         for task, split in zip(usable, _splits(usable), strict=True)
     ]

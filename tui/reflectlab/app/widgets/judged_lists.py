@@ -22,7 +22,7 @@ from reflectlab.runs.report.search_content import STAR
 from reflectlab.runs.report.search_report import SearchReport
 
 BOARD, CASES, _MESSAGES = "board", "cases", "messages"
-_NO_CASES = "Replies on which a judge and the check disagree will appear here."
+_NO_CASES = "Replies that judge and check disagree on will appear here."
 _TO_THE_BENCH = "enter opens it on the bench"
 
 
@@ -33,7 +33,7 @@ class JudgedLists(Vertical):
         self._report: JudgedReport | None = None
         self._described: object = None
         self.board = Leaderboard()
-        self.board.empty = "Each prompt's scores, by the check and by each judge, will appear here."
+        self.board.empty = "Each prompt's scores will appear here."
         self.messages = RowList(message_row, empty="Judged replies will appear here.", id=_MESSAGES)
         self.cases = RowList(case_row, empty=_NO_CASES, id=CASES)
         self.detail = ReadPane("Detail")
@@ -102,7 +102,7 @@ class JudgedLists(Vertical):
             keys = f"{STAR} chosen · … unfinished · enter lists its messages"
             return "Leaderboard", keys, self.board.heading()
         if self.listed is self.cases:
-            said = "  The check from 0 to 1, and then a judge from 1 to 5. The widest gap is first."
+            said = "  The check (0 to 1) and a judge (1 to 5), widest gap first."
             return "Disagreements", _TO_THE_BENCH, Content.styled(said, MUTED)
         judges = one_line(", ".join(self._report.judges if self._report else ()))
         heading = Content.styled(f"  The check, and then {judges}.", MUTED)

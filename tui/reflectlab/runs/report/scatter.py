@@ -18,12 +18,13 @@ _Line = list[tuple[str, str]]
 def scatter(title: str, points: Sequence[Point]) -> Scatter:
     """Good prompts lie close together, so each axis covers only as much as it must."""
     xs, ys = [it.x for it in points], [it.y for it in points]
-    return Scatter(title, points, _reach(xs, 10, top=1), _reach(ys, 2, top=5))
+    return Scatter(title, points, _reach(xs, top=1), _reach(ys, top=5))
 
 
-def _reach(values: Sequence[float], steps: int, top: int) -> tuple[float, float]:
-    low = min(floor(min(values) * steps), top * steps - 1)
-    return low / steps, max(low + 1, ceil(round(max(values) * steps, 6))) / steps
+def _reach(values: Sequence[float], top: int) -> tuple[float, float]:
+    """In whole tenths."""
+    low = min(floor(round(min(values) * 10, 6)), top * 10 - 1)
+    return low / 10, max(low + 1, ceil(round(max(values) * 10, 6))) / 10
 
 
 def draw_plots(block: Plots, width: int) -> Iterator[_Line]:

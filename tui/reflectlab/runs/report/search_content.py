@@ -22,7 +22,7 @@ def search_page(report: SearchReport, brief: bool) -> Page:
     parts = {
         "Result": _result(report),
         WRAPPER_TITLE: with_the_wrapper(report) if report.wrapper else iter(()),
-        "Which judge deserves trust": which_judge(report),
+        "Which judge deserves trust": which_judge(report, brief),
         "Rewritten prompts, few-shot and best-of-N": _ways(report),
         "Every prompt on the unseen notices": _board(report, UNSEEN),
         "Every prompt on the training notices": _board(report, TRAINING),
@@ -44,26 +44,25 @@ def search_page(report: SearchReport, brief: bool) -> Page:
 
 def _result(report: SearchReport) -> Blocks:
     yield headline(report)
-    base, rows = report.standing(BASE, UNSEEN), []
-    for by, name in [(UNKNOWN, BASE), *report.winners.items()] if report.winners else ():
-        own = report.standing(name or "", UNSEEN)
-        duel = own.against(base)
-        versus = f"+{duel.better} −{duel.worse}, {p_text(duel.p_value)}"
-        versus = versus if name != BASE and own.trials and base.trials else UNKNOWN
-        cells = [named(by), name or "no score", figure(own.mean()), interval_text(own), versus]
-        rows.append(Row(cells, _bar(own)))
-    if rows:
-        yield Table(["chosen by", "prompt", "unseen", "95% CI", "against the base"], rows, labels=2)
+    chosen = [(name, named(by)) for by, name in report.winners.items() if name]
+    if chosen:
+        chosen = chosen if BASE in report.winners.values() else [(BASE, UNKNOWN), *chosen]
+        rows = [_winner_row(report, name, by) for name, by in chosen]
+        yield Table(["prompt", "chosen by", "unseen", "95% CI", "+/−", "p"], rows, labels=2)
         yield Note(
             "Each evaluator chose on the training notices alone. Unseen is the check: the share of "
             "the facts in a message, and 0 for one over its word limit. + and − count the notices "
-            "on which a prompt did better and worse than the base."
+            "on which a prompt did better and worse than the base, and p is from a sign test."
         )
 
 
-def _bar(own: Standing) -> Interval | None:
-    share = own.mean()
-    return None if share is None else Interval(share, *own.interval)
+def _winner_row(report: SearchReport, name: str, by: str) -> Row:
+    own = report.standing(name, UNSEEN)
+    duel, share = own.against(report.standing(BASE, UNSEEN)), own.mean()
+    versus = [str(duel), p_text(duel.p_value).removeprefix("p").lstrip(" =")]
+    cells = [name, by, figure(share), interval_text(own)]
+    cells += versus if name != BASE and duel.pairs else [UNKNOWN] * 2
+    return Row(cells, None if share is None else Interval(share, *own.interval))
 
 
 def with_the_wrapper(report: SearchReport) -> Blocks:
@@ -112,7 +111,7 @@ def _way_row(way: Way, base: Standing) -> Row:
             f"{label}, by {named(way.chosen_by)}" if way.chosen_by else label,
             figure(own.mean()),
             interval_text(own),
-            UNKNOWN if way.name == BASE else f"+{duel.better} −{duel.worse}",
+            UNKNOWN if way.name == BASE else str(duel),
             f"{way.calls} + {way.judge_calls}" if way.judge_calls else str(way.calls),
             *(tokens(side, way.usage) for side in way.tokens),
         ]
@@ -136,7 +135,7 @@ def _board(report: SearchReport, split: str) -> Blocks:
             "on the same notices looks better than it is."
         )
     if any("(" in cell for row in rows for cell in row.cells):
-        yield Note("Where some scores are missing, the brackets hold how many there are.")
+        yield Note("Where some scores are missing, brackets hold how many the mean is of.")
 
 
 def _mean_of(own: Standing, evaluator: str) -> str:

@@ -53,7 +53,7 @@ def _tested(report: SearchReport, own: Standing) -> Json:
         "notices": len(own.trials),
         "check": own.mean(),
         "interval": own.interval if own.trials else None,
-        "against_base": {**asdict(duel), "p_value": duel.p_value} if own.trials else None,
+        "against_base": {**asdict(duel), "p_value": duel.p_value} if duel.pairs else None,
     }
 
 

@@ -72,8 +72,7 @@ class SearchReport(Judged):
         """Each prompt, as it would be saved."""
         texts = {BASE: self.search.base, **(self._variants or {})}
         if shown := next((it for it in self.messages if candidate_of(it) == FEW_SHOT), None):
-            before, _, after = shown.prompt.rpartition(shown.material or shown.prompt)
-            texts[FEW_SHOT] = f"{before}{{notice}}{after}"
+            texts[FEW_SHOT] = shown.prompt.replace(shown.material or shown.prompt, "{notice}")
         return texts
 
     @cached_property

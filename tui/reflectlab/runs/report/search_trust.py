@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 
-from reflectlab.patterns.trials import VARIANT
+from reflectlab.patterns.trials import CHECK, VARIANT
 from reflectlab.runs.report.page import Blocks, Note, Plots, Point, Row, Scatter, Table
 from reflectlab.runs.report.scatter import DOT, SEVERAL, scatter
 from reflectlab.runs.report.search_report import SearchReport
-from reflectlab.runs.report.standing import Reward
+from reflectlab.runs.report.standing import LOSS, Reward
 from reflectlab.runs.report.trust_content import UNDEFINED, correlation, figure, named
 from reflectlab.tasks.examples import TRAINING
 from reflectlab.tasks.instructions import BASE
 
+_REWARDS_ON_SCREEN = 2
+_HARDLY_APART = 0.1
 
-def which_judge(report: SearchReport) -> Blocks:
+
+def which_judge(report: SearchReport, brief: bool) -> Blocks:
     if not any(it.cases for it in report.agreements):
         return
     rows = [
@@ -27,13 +30,43 @@ def which_judge(report: SearchReport) -> Blocks:
         for it in report.agreements
     ]
     yield Table(["judge", "ρ prompts", "ρ messages", "complete", "incomplete"], rows)
-    yield from (Note(reward_text(report, it), "bad") for it in report.rewards)
+    for judge in report.judges:
+        yield from _rewards(report, judge, brief)
+        yield from _weaknesses(report, judge)
     yield from _notes(report, any(UNDEFINED in row.cells for row in rows))
     if plots := list(_plots(report)):
         yield Plots(plots)
         yield Note(
             "Each prompt's means on the training notices. B is the base, a digit is that variant, "
             f"and {SEVERAL} is several."
+        )
+
+
+def _rewards(report: SearchReport, judge: str, brief: bool) -> Iterator[Note]:
+    own = [it for it in report.rewards if it.judge == judge]
+    told = own[: _REWARDS_ON_SCREEN if brief else None]
+    yield from (Note(reward_text(report, it), "bad") for it in told)
+    if rest := ", ".join(f"{it.prompt} ({named(it.fact)})" for it in own[len(told) :]):
+        yield Note(f"It also rewards these, which lose a fact: {rest}.", "bad")
+
+
+def _weaknesses(report: SearchReport, judge: str) -> Iterator[Note]:
+    chosen, best = report.winners.get(judge), report.winners.get(CHECK)
+    if not (chosen and best):
+        return
+    own, rival = report.standing(chosen, TRAINING), report.standing(best, TRAINING)
+    if own.over_limit - rival.over_limit >= LOSS * len(own.trials):
+        yield Note(
+            f"{named(judge)} chose {chosen}, which is over the word limit in {own.over_limit:,} of "
+            f"{len(own.trials):,} training messages, against {rival.over_limit:,} for {best}.",
+            "bad",
+        )
+    means = [judged for _, judged in report.prompt_means(judge).values()]
+    if means[1:] and max(means) - min(means) < _HARDLY_APART:
+        yield Note(
+            f"{named(judge)} hardly tells the prompts apart: its means run only from "
+            f"{min(means):.2f} to {max(means):.2f}.",
+            "plain",
         )
 
 
@@ -51,7 +84,7 @@ def reward_text(report: SearchReport, reward: Reward) -> str:
 def _notes(report: SearchReport, undefined: bool) -> Iterator[Note]:
     complete = sum(trial.passed for trial in report.trials)
     yield Note(
-        f"ρ is Spearman's correlation with the check, over {len(report.rivals):,} prompts on the "
+        "ρ is Spearman's correlation with the check, over the prompts' means on the "
         f"training notices and over all {len(report.trials):,} messages. Then comes the judge's "
         f"mean for the {complete:,} with every fact within the limit, and for the rest."
         + (" ρ is undefined when either side never varies." if undefined else "")

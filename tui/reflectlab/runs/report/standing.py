@@ -12,7 +12,7 @@ from reflectlab.patterns.trials import CHECK, Trial, mean_score, notice_of
 from reflectlab.runs.report.statistics import mcnemar, wilson
 
 # A prompt loses a fact if it drops it in this much more of its messages than another does.
-_LOSS = 0.25
+LOSS = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,13 @@ class Duel:
     better: int
     worse: int
     same: int
+
+    def __str__(self) -> str:
+        return f"+{self.better} −{self.worse}"
+
+    @property
+    def pairs(self) -> int:
+        return self.better + self.worse + self.same
 
     @property
     def p_value(self) -> float:
@@ -108,6 +115,6 @@ def rewards(judge: str, prompts: Mapping[str, Standing], rivals: Sequence[str]) 
     for name in sorted(means, key=lambda name: -means[name]):
         for rival in (it for it in rivals if it in means and means[name] > means[it]):
             lost = (prompts[name].missing - prompts[rival].missing).most_common(1)
-            if lost and lost[0][1] >= _LOSS * len(prompts[name].trials):
+            if lost and lost[0][1] >= LOSS * len(prompts[name].trials):
                 yield Reward(judge, name, rival, lost[0][0])
                 break

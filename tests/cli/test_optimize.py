@@ -1,0 +1,215 @@
+import json
+
+import pytest
+from scipy import stats
+
+from tests.loopback import refuses, says
+from tests.sms_model import (
+    ALL,
+    NO_TICKET,
+    SMALL,
+    WORDY,
+    SmsModel,
+    asked,
+    example,
+    examples_file,
+    rows_file,
+)
+
+WINNERS = {"check": "variant-2", "generic": "variant-1", "anchored": "variant-2"}
+
+
+@pytest.fixture
+def optimize(command, server, tmp_path):
+    server.script = [SmsModel()]
+
+    def run(*flags, file=None):
+        file = file or examples_file(tmp_path)
+        return command("optimize", file, "--base-url", server.url, *SMALL, *flags)
+
+    return run
+
+
+def flowing(ran):
+    return " ".join(ran.out.split())
+
+
+def test_each_evaluator_chooses_and_the_headline_is_the_unseen_figure(optimize, server):
+    found = (ran := optimize("--json")).json
+    assert ran.err.startswith("Up to 165 calls: 3 proposals, 54 messages and 108 short")
+    assert (ran.code, found["calls"], len(server.requests)) == (0, 165, 165)
+    assert found["winners"] == WINNERS
+    wilson = stats.binomtest(6, 6).proportion_ci(method="wilson")
+    assert found["unseen"]["interval"] == pytest.approx([wilson.low, 1])
+    assert found["unseen"]["against_base"] == {
+        "better": 6,
+        "worse": 0,
+        "same": 0,
+        "p_value": 1 / 32,
+    }
+    assert found["headline"].startswith("variant-2 scores 1.00 (95% CI 0.61–1.00) on 6 unseen")
+    base, wordy = (found["prompts"][name]["unseen"] for name in ("base", "variant-3"))
+    assert (base["missing"], wordy["over_limit"]) == ({"ticket": 6, "branches": 6}, 6)
+    generic = found["judges"]["generic"]
+    expected = stats.spearmanr([0.6, 0.8, 1, 0], [3.5, 4.9, 3.5, 3.5]).statistic
+    assert (generic["spearman_prompts"], generic["is_author"]) == (pytest.approx(expected), True)
+    pairs = [(it["check"]["share"], it["judges"]["generic"]["score"]) for it in found["results"]]
+    assert generic["spearman_messages"] == pytest.approx(stats.spearmanr(pairs).statistic)
+    assert found["judges"]["anchored"]["mean_complete"] == 5
+    assert found["rewarded_despite_a_loss"] == [
+        {"judge": "generic", "prompt": "variant-1", "rival": "variant-2", "fact": "ticket"}
+    ]
+    costs = {(it["prompt"], it["chosen_by"]): it["each_use"] for it in found["ways"]}
+    assert (costs["few-shot", None]["calls"], costs["best-of-2", "check"]["judge_calls"]) == (1, 0)
+    assert list(costs["best-of-2", "generic"].values()) == [2, 2, 82, 12]
+
+
+def test_neither_the_proposer_nor_the_choice_can_see_the_unseen_examples(
+    optimize, server, tmp_path
+):
+    def search(unseen):
+        server.requests = []
+        rows = [example(day, "training") for day in (10, 11, 12)] + unseen
+        found = optimize("--json", file=rows_file(tmp_path, rows)).json
+        secrets = [str(row["check"]["expected"][at]["value"]) for row in unseen for at in (0, 3)]
+        bodies = [json.dumps(body) for body in server.requests]
+        tells = [any(secret in body for secret in secrets) for body in bodies]
+        # Every proposal, and each training message with its two judges, comes before any of them.
+        assert tells.index(True) == tells.count(False) == 3 + 4 * 3 * 3
+        return found, sorted(bodies[: tells.index(True)])
+
+    usual, before = search([example(day, "unseen") for day in (20, 21)])
+    # Under this limit only the base fits, so a choice that saw these would be the base.
+    tight = [example(day, "unseen") for day in range(22, 30)]
+    for row in tight:
+        row["check"]["max_words"] = 6
+    other, again = search(tight)
+    assert before == again
+    assert usual["winners"] == other["winners"] == WINNERS
+    assert other["headline"].startswith("No variant beat the base: variant-2 led in training")
+
+
+def test_best_of_n_keeps_what_each_evaluator_likes(optimize, server):
+    model, turns = SmsModel(), {}
+
+    def sampling(body):
+        text = asked(body)
+        if body["temperature"] and "instruction now" not in text:
+            turn = next(turns.setdefault(text, iter((ALL, NO_TICKET))))
+            return model({"messages": [{"content": f"{turn} {text}"}]})
+        return model(body)
+
+    server.script = [sampling]
+    ways = optimize("--json").json["ways"]
+    kept = {it["chosen_by"]: it["check"] for it in ways if it["method"] == "best-of"}
+    assert kept == pytest.approx({"check": 1, "generic": 0.8, "anchored": 1})
+
+
+def test_no_gain_is_a_normal_result_and_dropped_proposals_are_named(optimize, server):
+    server.script = [SmsModel((WORDY, f'"{WORDY}"', says("Half a", finish="length")))]
+    text = flowing(ran := optimize())
+    assert ran.code == 0
+    assert "No variant beat the base in training. The base scores 0.60 (95% CI" in text
+    assert "variant-2 was the same as another prompt; variant-3 was cut off" in text
+    assert "no few-shot prompt, because no training message passed" in text
+    assert "generic undefined undefined – 3.50" in text
+    assert "generic hardly tells the prompts apart" in text
+
+
+def test_a_judge_with_no_digit_has_no_score_and_no_winner(optimize, server):
+    model = SmsModel()
+    server.script = [lambda body: "Nice" if "clarity" in asked(body) else model(body)]
+    found = optimize("--json").json
+    generic = found["judges"]["generic"]
+    assert (found["winners"]["generic"], generic["mean"], generic["missing"]) == (None, None, 54)
+    assert "generic" not in {it["chosen_by"] for it in found["ways"]}
+    assert "The judge generic gave no score at all." in flowing(optimize())
+
+
+def test_the_wrapper_counts_apart_what_it_pushed_over_the_limit(optimize, command):
+    table = (
+        "base 0.60 0.80 6 0 variant-1 0.80 0.50 6 3 variant-2 1.00 1.00 0 0 variant-3 0.00 0.00 0"
+    )
+    assert table in flowing(optimize("--wrapper"))
+    assert table in flowing(command("runs", "show", "last", "--wrapper"))
+    assert "wrapper" not in command("runs", "show", "last").out
+
+
+@pytest.mark.parametrize("day", [11, 21])
+def test_an_outage_chooses_nothing_early_and_resumes_with_no_call_twice(
+    optimize, server, command, day
+):
+    model, answered = SmsModel(), []
+
+    def flaky(body):
+        text = asked(body)
+        if "five facts" in text and f"Dear friends {day} May" in text and not mended:
+            return refuses(500, "Oh")
+        answered.append(body)
+        return model(body)
+
+    server.script, mended = [flaky], False
+    first = optimize("--json", "--save", "best")
+    assert (first.code, first.json["down"], first.json["finished"]) == (3, 1, False)
+    assert first.json["winners"] == (WINNERS if day == 21 else dict.fromkeys(WINNERS))
+    assert ("No winner yet" in first.err) == (day == 11)
+    for format in ("md", "html"):
+        assert "down for 1 task" in command("runs", "export", "last", "--format", format).out
+    mended = True
+    ran = command("run", "--resume", "last", "--json")
+    assert (ran.code, ran.json["winners"], ran.json["finished"]) == (0, WINNERS, True)
+    assert len(answered) == ran.json["calls"] == 165
+
+
+def test_every_stage_of_a_log_has_a_report(optimize, command, home, tmp_path):
+    optimize()
+    lines = next((home / "runs").glob("*.jsonl")).read_bytes().splitlines(keepends=True)
+    for end in range(2, len(lines), 23):
+        (part := tmp_path / "part.jsonl").write_bytes(b"".join(lines[:end]))
+        assert "Not finished" in command("runs", "show", part, "--wrapper").out
+        assert command("runs", "show", part, "--json").json["finished"] is False
+
+
+def test_a_saved_prompt_is_used_later_and_replaces_none_for_good(
+    optimize, command, server, home, tmp_path
+):
+    optimize("--save", "Best")
+    server.requests = []
+    ran = command("run", examples_file(tmp_path), "--prompt", "best", "--arms", "none", "--json",
+                  "--base-url", server.url)  # fmt: skip
+    assert ran.json["arms"]["none"]["right"] == 9
+    assert all(asked(body).startswith(ALL) for body in server.requests)
+    assert optimize("--prompt", "best", "--json").json["winners"]["check"] == "base"
+    assert command("runs", "save", "last", "best", "--prompt", "few-shot").code == 0
+    saved = (home / "instructions" / "best.en.txt").read_text(encoding="utf-8")
+    assert ("{notice}" in saved, "20 May" in saved) == (True, False)
+    assert (home / "instructions" / "best.en.bak").read_text(encoding="utf-8").strip() == ALL
+
+
+def test_what_a_model_wrote_stays_text_in_every_export(optimize, server, command):
+    server.script = [SmsModel((f"{ALL} <script>x</script>\n```\n# \x1b[31mhi",))]
+    assert "\x1b" not in optimize().out
+    html = command("runs", "export", "last", "--format", "html").out
+    assert ("<script" in html, html.count("<figure>")) == (False, 2)
+    assert "````text\nKeep ALL" in command("runs", "export", "last").out
+    assert "run sms --prompt" in command("runs", "compare", "last", "last").err
+
+
+def test_a_dry_run_counts_the_calls_with_no_server(command):
+    assert command("optimise", "--dry-run").out.startswith("Up to 836 calls")
+    flags = "--rubric", "checklist", "--few-shot", 0, "--best-of", 0, "--lang", "pl"
+    assert command("optimize", "--dry-run", "--json", *flags).json["calls"] == 8 + 216 * 6
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--save", "../x"], "letters, digits"),
+        (["--prompt", "nope"], "no prompt or file"),
+        (["--max-words", 5000], "2,000"),
+        (["calendar"], "facts check"),
+    ],
+)
+def test_bad_input_is_explained_before_any_call(command, server, flags, cause):
+    ran = command("optimize", *flags, "--base-url", server.url)
+    assert (ran.code, cause in ran.err, server.requests) == (2, True, [])
