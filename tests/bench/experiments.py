@@ -3,35 +3,13 @@
 python tests/bench/experiments.py PATH_TO_INSPECT
 """
 
-import json
-import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-from rig import HERE, URL, Terminal, load_server, now, own_home, print_table
+from rig import HERE, OURS, URL, Terminal, cost, load_server, now, own_home, print_table, task_file
 
-OURS = [sys.executable, "-m", "reflectlab"]
 RUN = [*OURS, "run", "--base-url", URL, "--arms", "critic"]
-
-
-def cost(command, env):
-    """Seconds on the clock, seconds of CPU, and peak megabytes."""
-    began, home = now(), env["REFLECTLAB_HOME"]
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command, env=env, cwd=home, stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return now() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def task_file(env, number):
-    path = Path(env["REFLECTLAB_HOME"]) / f"{number}.jsonl"
-    check = {"kind": "number", "expected": 1}
-    rows = (json.dumps({"prompt": f"Question {n}?", "check": check}) for n in range(number))
-    path.write_text("\n".join(rows), encoding="utf-8")
-    return str(path)
 
 
 def against_inspect(inspect):

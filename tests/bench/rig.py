@@ -20,6 +20,7 @@ import pyte
 HERE = Path(__file__).parent
 PORT = 18765
 URL = f"http://127.0.0.1:{PORT}/v1"
+OURS = [sys.executable, "-m", "reflectlab"]
 SENTINEL = "ZQSENTINEL"
 ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_P].*?(?:\x07|\x1b\\))", re.S)
 PRIVATE = re.compile(rb"\x1b\[[<>=?][0-9;]*\$?[upm]", re.S)
@@ -59,6 +60,24 @@ def load_server(tokens, rate=0, shape="prose"):
 def own_home():
     with tempfile.TemporaryDirectory() as home:
         yield {**os.environ, "REFLECTLAB_HOME": home, "REFLECTLAB_DISCOVER": ""}
+
+
+def cost(command, env):
+    """Seconds on the clock, seconds of CPU, and peak megabytes."""
+    began, home = now(), env["REFLECTLAB_HOME"]
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, env=env, cwd=home, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return now() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def task_file(env, number):
+    path = Path(env["REFLECTLAB_HOME"]) / f"{number}.jsonl"
+    check = {"kind": "number", "expected": 1}
+    rows = (json.dumps({"prompt": f"Question {n}?", "check": check}) for n in range(number))
+    path.write_text("\n".join(rows), encoding="utf-8")
+    return str(path)
 
 
 def print_table(rows):
