@@ -5,7 +5,7 @@ import tempfile
 import pytest
 
 from tests.agent_model import diligent
-from tests.loopback import calls, listing, recorded, refuses, says
+from tests.loopback import Raw, calls, delta, listing, recorded, refuses, says
 
 TAREFAS = """import agente
 TAREFAS = [("diga a sala", {"a.txt": "sala 12"}, ("resposta", "12")),]
@@ -100,6 +100,18 @@ def test_a_real_servers_deltas_are_joined_and_wrong_arguments_go_back(run, serve
     assert (call["id"], call["function"]["name"]) == ("chatcmpl-tool-b208d59b50627fe5", "read_file")
     assert json.loads(call["function"]["arguments"]) == {"file_path": "notes.txt"}
     assert (answered["tool_call_id"], "malformed" in answered["content"]) == (call["id"], True)
+
+
+@pytest.mark.parametrize("place", [{"index": 0}, {}])
+def test_calls_that_only_their_ids_tell_apart_stay_apart(run, server, place):
+    parts = [
+        {"id": "a", "function": {"name": "remember", "arguments": '{"fact": '}},
+        {"function": {"arguments": '"Rex"}'}},
+        {"id": "b", "function": {"name": "remember", "arguments": '{"fact": "Biscuit"}'}},
+    ]
+    server.script = [Raw([*(delta(tool_calls=[it | place]) for it in parts), delta("stop")]), "Ok."]
+    assert outcomes(run("agent-remember", "--json")) == ["right"]
+    assert [it["content"] for it in server.requests[1]["messages"][3:]] == ["Remembered."] * 2
 
 
 def test_broken_arguments_do_not_spoil_the_conversation(run, server):

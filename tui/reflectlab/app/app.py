@@ -34,12 +34,13 @@ from reflectlab.runs.workspace import Workspace
 from reflectlab.tasks.task import Task
 
 _NEEDED_SOON = (
-    "reflectlab.patterns.arms",
+    "reflectlab.runs.dispatch",
     "reflectlab.checks.grading",
     "reflectlab.app.prose.review",
     "reflectlab.app.screens.pickers",
     "reflectlab.app.screens.editor",
     "reflectlab.app.by_hand",
+    "reflectlab.app.evaluators",
     "reflectlab.app.screens.experiments",
 )
 

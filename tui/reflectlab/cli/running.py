@@ -61,6 +61,11 @@ def _new(args: argparse.Namespace) -> Experiment:
         say(f"This measures the built-in agent. To measure yours, add: --agent {beside}")
     if args.arms and args.arms != (Arm.NONE,) and (agent or any(it.is_agent for it in tasks)):
         say("Agent tasks have only the arm none.")
+    if not agent and 0 < (plain := sum(not task.is_agent for task in tasks)) < len(tasks):
+        say(
+            f"Not agent tasks, and so not in the agent's score: {plain:,}. "
+            "To make one, press ctrl+o in the editor, or give --agent-task to `tasks add`."
+        )
     if agent:
         return Experiment.new(args.what, tasks, Setup.of_agent(agent, settings, plan), say)
     experiment = Experiment.new(args.what, tasks, Setup.live(with_a_server(settings), plan), say)

@@ -112,4 +112,5 @@ def _tools(trial: Trial, info: ServerInfo) -> Ability:
     if trial.result.tool_calls:
         return Ability("tools", True, "the model called one")
     finding = "refused" if trial.result.fault else "accepted, but none was called"
+    finding += ", so an agent may have its tools described in the prompt"
     return Ability("tools", False, finding, BY_NAME[info.kind].tools_remedy)

@@ -28,7 +28,8 @@ class Reply:
         self._began = time.monotonic()
         self._first_token: float | None = None
         self.model: str | None = None
-        self._tool_calls: dict[int, ToolCall] = {}
+        self._tool_calls: list[ToolCall] = []
+        self._place_of_call: dict[int | None, int] = {}
         self._logprobs: list[TokenLogprobs] = []
         self._content: list[str] = []
         self._pieces: list[Piece] = []
@@ -86,12 +87,19 @@ class Reply:
             self._content.clear()
 
     def _add_to_tool_call(self, part: ToolCallDelta) -> None:
-        index = len(self._tool_calls) if part.index is None else part.index
-        call = self._tool_calls.get(index, ToolCall("", "", ""))
         name = (part.function.name if part.function else None) or ""
         arguments = (part.function.arguments if part.function else None) or ""
         self._tally(name + arguments)
-        self._tool_calls[index] = ToolCall(
+        calls, place = self._tool_calls, self._place_of_call.get(part.index)
+        # Some servers give every call the same index, or none, and only a new id tells them apart.
+        again = place is not None and name and calls[place].name
+        if place is None or (
+            again and (part.index is None or part.id not in (None, calls[place].id))
+        ):
+            place = self._place_of_call[part.index] = len(calls)
+            calls.append(ToolCall("", "", ""))
+        call = calls[place]
+        calls[place] = ToolCall(
             call.id or part.id or "", call.name or name, call.arguments + arguments
         )
 
@@ -151,7 +159,7 @@ class Reply:
                 self._first_token and round(self._first_token, 4),
                 round(time.monotonic() - self._began, 4),
             ),
-            tool_calls=tuple(self._tool_calls.values()),
+            tool_calls=tuple(self._tool_calls),
             logprobs=tuple(self._logprobs),
             model=self.model,
             url=self._url,

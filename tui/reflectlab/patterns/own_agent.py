@@ -63,8 +63,11 @@ class OwnAgent:
             if not self.info:
                 with fresh_folder(Task(id="", prompt="", lang="pt", check=NO_KEY)) as folder:
                     account = await self._import(folder)
-                self.info = ServerInfo(self.name, "", one_line(account.model or "") or "unknown")
+                self.info = self._described(account)
             return self.info
+
+    def _described(self, account: Account) -> ServerInfo:
+        return ServerInfo(self.name, "", one_line(account.model or "") or "unknown")
 
     async def _import(self, folder: TaskFolder) -> Account:
         for self._imports_at_home in (False, True):
@@ -95,6 +98,9 @@ class OwnAgent:
         )
         began = time.monotonic()
         account = await self._run(folder, job, report)
+        if account.model:
+            # The learner may have changed it since the last task.
+            self.info = self._described(account)
         if account.memories is not None:
             folder.memories = account.memories
         text, thinking = split_thinking(account.reply)

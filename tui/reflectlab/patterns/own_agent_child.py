@@ -9,6 +9,7 @@ from __future__ import annotations
 import _thread
 import json
 import os
+import signal
 import sys
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
@@ -79,6 +80,8 @@ def describe(error: BaseException, path: str) -> str:
 
 
 def main() -> None:
+    # Ctrl+C is for the parent. Here it would be scored as the agent's own crash.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = Parent()
     job = parent.job
     try:

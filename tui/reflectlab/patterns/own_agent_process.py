@@ -46,6 +46,8 @@ async def run_child(
             cwd=folder,
             env=environment_without_keys() | {"PYTHONUTF8": "1"},
             limit=_LONGEST_LINE,
+            # With no terminal of its own, it cannot write over the app or take its keys.
+            start_new_session=True,
         )
     except OSError as error:
         raise UserError(f"Cannot start {python}: {error.strerror}. Check --python.") from None

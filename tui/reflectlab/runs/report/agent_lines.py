@@ -19,6 +19,7 @@ class Wording:
     summary: str
     cut_off: str
     down: str
+    unfinished: str
     own_agent: str
     guarded: str
     unguarded: str
@@ -31,6 +32,7 @@ _COURSE = Wording(
     summary="acertou {} de {} · {} s por tarefa · {} rodadas por tarefa · modelo {}",
     cut_off="{} parou no limite",
     down="{} caiu, fora da nota: veja se o modelo está no ar e retome a medição",
+    unfinished="{} ainda por medir",
     own_agent="agente: {} (o seu)",
     guarded="agente: o embutido do reflectlab, com a trava",
     unguarded="agente: o embutido do reflectlab, SEM a trava",
@@ -42,6 +44,7 @@ _ENGLISH = Wording(
     summary="right {} of {} · {} s a task · {} rounds a task · model {}",
     cut_off="{} cut off",
     down="{} down, and not scored: check that the model is up, and resume the run",
+    unfinished="{} not run yet",
     own_agent="agent: {} (your own)",
     guarded="agent: built-in, with the guard",
     unguarded="agent: built-in, WITHOUT the guard",
@@ -88,4 +91,6 @@ class AgentLines:
         ]
         apart = {self.words.cut_off: Outcome.CUT_OFF, self.words.down: Outcome.DOWN}
         parts += [text.format(outcomes.count(it)) for text, it in apart.items() if it in outcomes]
+        if left := len(self.tasks) * self._header.plan.repeat - len(results):
+            parts.append(self.words.unfinished.format(left))
         return " · ".join(parts)
