@@ -1,4 +1,5 @@
 import threading
+from random import Random
 
 import pytest
 
@@ -108,7 +109,7 @@ async def test_the_wrapper_switch_saving_and_exporting(search, tmp_path, monkeyp
     async with open_bench(size=(80, 24)) as (pilot, _):
         screen = await open_prompts(pilot)
         await pilot.press("down", "w")
-        assert "│ 0.80 4.90 4.00 0.50 variant-2" in rows(screen)
+        await until(lambda: "│ 0.80 4.90 4.00 0.50 variant-2" in rows(screen))
         assert "3 pushed over the limit" in words(screen.lists.detail)
         await pilot.press("down", "s")
         ask = await screen_of(pilot, NameScreen)
@@ -169,3 +170,16 @@ async def test_a_rubric_and_an_example_are_added_and_a_bad_text_is_not_lost():
         await until(lambda: "type mine" in notices(pilot))
     assert load_rubric("own", "en").criteria == ("Is it short?",)
     assert [task.check.kind for task in TaskStore().all()] == ["facts"]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (130, 40)])
+async def test_no_order_of_keys_breaks_the_screen(search, size):
+    keys = ["l", "d", "z", "w", "enter", "escape", "down", "end", "left", "right", "tab", "r", "4"]
+    random = Random(size[0])
+    async with open_bench(size=size) as (pilot, _):
+        await open_prompts(pilot)
+        for key in random.choices(keys, k=30):
+            await pilot.press(key if isinstance(pilot.app.screen, PromptsScreen) else "f5")
+        await pilot.press("f2")
+        await until(lambda: pilot.app.screen is pilot.app.bench)
+        assert "variant-2 scores" in standing(await open_prompts(pilot))

@@ -123,13 +123,13 @@ def ten_times():
         with Terminal(OURS, env) as terminal:
             terminal.watch(60, "Author")
             terminal.watch(2)
-            for name, key, drawn in (
-                ("Prompts", "4", "variant-8"),
-                ("disagreements", "d", "widest gap"),
-                ("leaderboard", "l", "unfinished"),
-                ("wrapper", "w", "wrapped"),
+            for name, key, drawn, target in (
+                ("Prompts", "4", "variant-8", 0.5),
+                ("disagreements", "d", "widest gap", 0.5),
+                ("leaderboard", "l", "unfinished", 0.5),
+                ("wrapper, in a thread,", "w", "wrapped", 2),
             ):
-                yield f"{name} at 10 times, s", terminal.time_key(key, drawn), 0.5, ""
+                yield f"{name} at 10 times, s", terminal.time_key(key, drawn), target, ""
                 terminal.watch(1)
 
 

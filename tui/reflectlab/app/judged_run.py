@@ -7,10 +7,14 @@ from textual.content import Content
 from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
 from reflectlab.app.lab import Lab
 from reflectlab.app.shown_run import ShownRun
+from reflectlab.core.errors import UserError
 from reflectlab.core.text import count, one_line
+from reflectlab.runs.history import Entry
+from reflectlab.runs.optimisation import trials_of
 from reflectlab.runs.report.headline import headline
 from reflectlab.runs.report.kinds import JudgedReport, judged_report
 from reflectlab.runs.report.search_report import SearchReport
+from reflectlab.runs.report.wrapped import wrap_ahead
 
 _BAR_WIDTH = 20
 
@@ -21,6 +25,15 @@ class JudgedRun(ShownRun):
 
     def report(self) -> JudgedReport:  # type: ignore[override]
         return judged_report(self.header, self.tasks, self.results.values(), self.wrapper)
+
+
+def read_judged(entry: Entry, wrapper: bool) -> ShownRun:
+    if not entry.header.is_judged:
+        raise UserError("That run has no judges. Open it on the Experiments screen.")
+    run = ShownRun.past(entry)
+    if wrapper:
+        wrap_ahead(trials_of(run.header.plan, run.tasks, run.results))
+    return run
 
 
 def standing(run: ShownRun, report: JudgedReport, lab: Lab, live: bool) -> Content:

@@ -13,7 +13,7 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from reflectlab.app.badges import MUTED
-from reflectlab.app.judged_run import JudgedRun, standing
+from reflectlab.app.judged_run import JudgedRun, read_judged, standing
 from reflectlab.app.lab import PromptsPlace
 from reflectlab.app.prompt_actions import PromptActions
 from reflectlab.app.shown_run import ShownRun
@@ -28,6 +28,7 @@ from reflectlab.core.steps import Arm
 from reflectlab.runs.history import Entry, scored_runs
 from reflectlab.runs.report.kinds import JudgedReport
 from reflectlab.runs.report.search_report import SearchReport
+from reflectlab.runs.report.wrapped import wrap_ahead
 
 if TYPE_CHECKING:
     from reflectlab.app.app import ReflectApp
@@ -98,9 +99,7 @@ class PromptsScreen(Screen[None]):
     async def load(self, entry: Entry) -> None:
         """Show a past run or a recording."""
         try:
-            if not entry.header.is_judged:
-                raise UserError("That run has no judges. Open it on the Experiments screen.")
-            self.show(await asyncio.to_thread(ShownRun.past, entry))
+            self.show(await asyncio.to_thread(read_judged, entry, self.place.wrapper))
         except UserError as error:
             self.host.bench.warn(str(error))
 
@@ -190,7 +189,13 @@ class PromptsScreen(Screen[None]):
         self._draw_views()
         self._focus()
 
-    def action_wrapper(self) -> None:
-        if self.shown and isinstance(self.figures, SearchReport):
-            self.place.wrapper = not self.place.wrapper
+    @work(exclusive=True, group="wrapping")
+    async def action_wrapper(self) -> None:
+        if not isinstance(figures := self.figures, SearchReport):
+            return
+        self.place.wrapper = not self.place.wrapper
+        self._draw_views()
+        if self.place.wrapper:
+            await asyncio.to_thread(wrap_ahead, figures.trials)
+        if self.shown:
             self.show(self.shown)

@@ -94,8 +94,9 @@ class Leaderboard(RowList[str]):
 
 
 def _fitted(name: str, width: int) -> str:
-    """The end is kept, as that is where the judges of a jury differ."""
-    name = name if len(name) < width else f"…{name[2 - width :]}"
+    """Both ends are kept, as the judges of a jury differ by rubric and by model."""
+    half = (width - 2) // 2
+    name = name if len(name) < width else f"{name[:half]}…{name[-half:]}"
     return set_cell_size(" " * (width - cell_len(name)) + name, width)
 
 

@@ -122,4 +122,4 @@ def _agreement(report: JudgeReport) -> Blocks:
     )
     if plots:
         yield Plots(plots)
-        yield Note(f"{DOT} is a reply, and {SEVERAL} is several.")
+        yield Note(f"{DOT} is a reply, and any {SEVERAL} is several.")

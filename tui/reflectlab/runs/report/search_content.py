@@ -77,8 +77,8 @@ def with_the_wrapper(report: SearchReport) -> Blocks:
         yield Table(["prompt", "without", "with", "ticket added", "pushed over the limit"], rows)
         yield Note(
             f"The check on the {split} notices. The wrapper is plain code that adds the fact named "
-            "ticket to a message that lacks it. A message that it pushes over the limit is "
-            "rejected, and scores 0. The judges saw the messages without it."
+            "ticket to a message that lacks it and is within the limit. One that it pushes over "
+            "is rejected, and scores 0. The judges saw the messages without it."
         )
 
 
@@ -106,9 +106,11 @@ def _ways(report: SearchReport) -> Blocks:
 def _way_row(way: Way, base: Standing) -> Row:
     own, duel = way.standing, way.standing.against(base)
     label = REWRITTEN if way.method == REWRITTEN else way.name
+    if way.chosen_by:
+        label += f", by {named(way.chosen_by)}" + (" (base)" if way.name == BASE else "")
     return Row(
         [
-            f"{label}, by {named(way.chosen_by)}" if way.chosen_by else label,
+            label,
             figure(own.mean()),
             interval_text(own),
             UNKNOWN if way.name == BASE else str(duel),

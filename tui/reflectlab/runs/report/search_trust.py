@@ -38,7 +38,7 @@ def which_judge(report: SearchReport, brief: bool) -> Blocks:
         yield Plots(plots)
         yield Note(
             "Each prompt's means on the training notices. B is the base, a digit is that variant, "
-            f"and {SEVERAL} is several."
+            f"and any {SEVERAL} is several."
         )
 
 

@@ -1,13 +1,15 @@
 """What the ticket wrapper would have made of a prompt's messages. It takes no call."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 from reflectlab.checks.spec import Check
 from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import Grade
-from reflectlab.patterns.trials import Trial
+from reflectlab.patterns.trials import SAMPLE, Trial
 from reflectlab.runs.report.standing import Standing
+from reflectlab.tasks.examples import UNSEEN
 
 
 class Wrapped:
@@ -19,6 +21,13 @@ class Wrapped:
         self.pushed_over = self.standing.over_limit - bare.over_limit
 
 
+def wrap_ahead(trials: Iterable[Trial]) -> None:
+    """Checking again is the slow part, so a screen has a thread fill the cache first."""
+    for trial in trials:
+        if trial.task.group == UNSEEN and not trial.candidate.startswith(SAMPLE):
+            _wrap(trial)
+
+
 def _wrap(trial: Trial) -> Trial:
     """A message that was cut off, or is over the limit already, is past mending."""
     facts = trial.grade.facts
@@ -28,7 +37,7 @@ def _wrap(trial: Trial) -> Trial:
     return replace(trial, reply=mended[0], grade=mended[1], judgements=()) if mended else trial
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32_768)
 def _mended(check: Check, reply: str, lang: Lang) -> tuple[str, Grade] | None:
     """A live report asks again at each redraw."""
     from reflectlab.checks.fact_grading import grade_facts
