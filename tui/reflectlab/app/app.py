@@ -2,12 +2,12 @@
 
 import asyncio
 import gc
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import work
 from textual.app import App, SystemCommand
@@ -33,6 +33,9 @@ from reflectlab.runs.history import Entry
 from reflectlab.runs.workspace import Workspace
 from reflectlab.tasks.task import Task
 
+if TYPE_CHECKING:
+    from reflectlab.app.lessons.teacher import Teacher
+
 _NEEDED_SOON = (
     "reflectlab.runs.dispatch",
     "reflectlab.checks.grading",
@@ -47,13 +50,17 @@ _NEEDED_SOON = (
 
 class ReflectApp(App[None]):
     TITLE = "reflectlab"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = ["app.tcss", "lessons/guide.tcss"]
     BINDINGS = [
         Binding("question_mark,f1", "help", "Help", tooltip="These keys, and what findings mean"),
         Binding("1,f2", "tab('bench')", "Bench", False, tooltip="Go to the bench"),
         Binding("2,f3", "tab('tasks')", "Tasks", False, tooltip="Go to your own tasks"),
         Binding("3,f4", "tab('experiments')", "Experiments", False, tooltip="Go to experiments"),
         Binding("4,f5", "tab('prompts')", "Prompts", False, tooltip="Go to judges and prompts"),
+        Binding("5", "tab('lessons')", "Lessons", False, tooltip="Go to the lessons, or leave one"),
+        # A text box has its own use for f6.
+        Binding("f6", "tab('lessons')", "Lessons", False, priority=True, tooltip="Go to lessons"),
+        Binding("f8", "lesson_on", show=False, priority=True),
         Binding("ctrl+t", "light_or_dark", "Light or dark", False, tooltip="Switch light and dark"),
         Binding(
             "ctrl+p", "command_palette", "Palette", False, priority=True, tooltip="Find any action"
@@ -71,6 +78,11 @@ class ReflectApp(App[None]):
         self.bench = BenchScreen(workspace)
         self.connection = Connection(self)
         self.lab = Lab(self)
+        self.teacher: Teacher | None = None
+        """Of the lesson that is going on."""
+        self.lessons_live = False
+        self.opening: Callable[[ReflectApp], None] | None = None
+        """Takes the app somewhere else than the bench, once that is there."""
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = theme if theme and theme in self.available_themes else themes.DARK.name
@@ -93,6 +105,8 @@ class ReflectApp(App[None]):
     async def on_mount(self) -> None:
         await self.push_screen(self.bench)
         self.bench.call_after_refresh(self._get_ready)
+        if self.opening:
+            self.opening(self)
         self.theme_changed_signal.subscribe(self, self._save_theme)
 
     async def on_unmount(self) -> None:
@@ -126,12 +140,12 @@ class ReflectApp(App[None]):
 
     @work(group="leaving")
     async def action_connect(self) -> None:
-        if await self._back_to_bench():
+        if await self.back_to_bench():
             await self.connection.choose()
 
     @work(group="leaving")
     async def action_built_in(self) -> None:
-        if await self._back_to_bench():
+        if await self.back_to_bench():
             await self.connection.choose_built_in()
 
     def _save_theme(self, theme: Theme) -> None:
@@ -145,7 +159,7 @@ class ReflectApp(App[None]):
 
     @work(exclusive=True, group="leaving")
     async def on_run_task(self, message: RunTask) -> None:
-        if await self._back_to_bench():
+        if await self.back_to_bench():
             if self.workspace.live:
                 self.workspace.go_live()
             self.bench.open_task(message.task)
@@ -158,7 +172,7 @@ class ReflectApp(App[None]):
                 return False
         return True
 
-    async def _back_to_bench(self) -> bool:
+    async def back_to_bench(self) -> bool:
         if not await self._may_leave():
             return False
         while self.screen is not self.bench:
@@ -168,7 +182,7 @@ class ReflectApp(App[None]):
 
     @work(group="leaving")
     async def action_tab(self, name: str) -> None:
-        if not await self._back_to_bench():
+        if not await self.back_to_bench():
             return
         if name == "tasks":
             from reflectlab.app.screens.tasks import TasksScreen
@@ -184,6 +198,16 @@ class ReflectApp(App[None]):
             from reflectlab.app.screens.prompts import PromptsScreen
 
             self.push_screen(PromptsScreen())
+        elif name == "lessons":
+            from reflectlab.app.lessons.screen import LessonsScreen
+
+            if teacher := self.teacher:
+                await teacher.end()
+            self.push_screen(LessonsScreen(teacher))
+
+    def action_lesson_on(self) -> None:
+        if self.teacher:
+            self.teacher.act("skip")
 
     @work(group="leaving")
     async def open_result(self, entry: Entry, task: Task, sample: int, arm: Arm) -> None:
@@ -192,7 +216,7 @@ class ReflectApp(App[None]):
         except UserError as error:
             self.bench.warn(str(error))
         else:
-            await self._back_to_bench()
+            await self.back_to_bench()
 
     async def action_quit(self) -> None:
         self._quit()

@@ -56,6 +56,12 @@ def describe_arm(state: RunState) -> Content:
 
 def invitation(workspace: Workspace) -> str:
     """What the empty Author pane says."""
+    if workspace.guided:
+        return "The answer will appear here."
+    return f"{_how_to_begin(workspace)}\n\nNew here? Press 5 for short guided lessons."
+
+
+def _how_to_begin(workspace: Workspace) -> str:
     go_live = "For live answers, press b to run a model on this computer, or m to name a server."
     if past := workspace.replaying:
         what = "recording of a real run" if past.shipped else "replay of an earlier run"

@@ -3,6 +3,8 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from reflectlab.cli import exits
 from reflectlab.cli.options import (
@@ -13,6 +15,10 @@ from reflectlab.cli.options import (
     read_settings,
 )
 from reflectlab.core.errors import UserError
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+    from reflectlab.runs.workspace import Workspace
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,12 +32,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def launch(args: argparse.Namespace) -> int:
-    from reflectlab.core.config import load_config
     from reflectlab.runs.workspace import Workspace
 
     workspace = Workspace(read_settings(args), read_plan(args), args.lang, args.seed)
     workspace.agent = read_agent(args)
     workspace.start(args.task, args.replay, args.prompt)
+    return run_app(workspace)
+
+
+def run_app(workspace: "Workspace", opening: Callable[["ReflectApp"], None] | None = None) -> int:
+    from reflectlab.core.config import load_config
+
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal. In a script, use: reflectlab run WHAT")
 
@@ -40,5 +51,6 @@ def launch(args: argparse.Namespace) -> int:
     from reflectlab.app.app import ReflectApp
 
     app = ReflectApp(workspace, load_config().theme)
+    app.opening = opening
     app.run()
     return app.return_code or exits.FINISHED

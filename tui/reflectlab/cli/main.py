@@ -15,6 +15,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
 
 COMMANDS = {
+    "lessons": "open the guided lessons, or lesson N",
     "run": "run a suite, a task or a task file without the app",
     "grade": "check saved replies, with no model",
     "judge": "have a model score saved replies by a rubric",

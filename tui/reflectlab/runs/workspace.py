@@ -43,6 +43,8 @@ class Workspace:
         self.sample = 0
         self.arm = Arm.CRITIC
         """The arm to start in, for a task that has it."""
+        self.guided = False
+        """A lesson set the bench, and its guide says what to press."""
         self.agent: OwnAgent | None = None
         """The learner's own, which then takes every task."""
         self.offered_agent: Path | None = None

@@ -22,7 +22,7 @@ _ARM_FIGURES = (
 _JUDGE_FIGURES = ("score", "agreement", "winner", "training", "unseen")
 _FREE = (
     *("model", "key", "answer", "revised_answer", "tokens", "added_tokens", "limit", "tool_calls"),
-    *("facts", "words", "word_limit", "wrapped"),
+    *("missing", "words", "word_limit", "wrapped"),
     *("tasks", "caught", "missed", "false_alarm", "agreed", "test_better", "test_worse", "test_p"),
     *(f"{arm}.{it}" for arm in ("none", "critic", "test", "retry") for it in _ARM_FIGURES),
     *(f"{judge}.{it}" for judge in ("generic", "anchored") for it in _JUDGE_FIGURES),
@@ -43,7 +43,6 @@ KNOWN: dict[str, tuple[str, ...]] = {
     "over_limit": _YES_NO,
     "wrapper": ("added", "untouched", "rejected"),
     "view": ("list", "report"),
-    "filter": (),
     **dict.fromkeys(_FREE, ()),
 }
 """Each fact, with its values where they are few."""

@@ -16,8 +16,8 @@ FORMAT = 1
 class Progress(Struct):
     format: int = FORMAT
     lang: Lang = "en"
-    finished: set[str] = set()  # noqa: RUF012
-    reached: dict[str, int] = {}  # noqa: RUF012
+    finished: set[str] = set()
+    reached: dict[str, int] = {}
     """For each lesson that was left part-way, the step to carry on from."""
 
     def save(self) -> None:

@@ -67,6 +67,8 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     when: str = ""
     open: Scene | None = None
     look: Look | None = None
+    find: str = ""
+    """That pane is scrolled to the line that starts with this."""
     say: Text = ""
     cases: tuple[Case, ...] = field(default=(), name="case")
     """The first that holds is said after `say`."""

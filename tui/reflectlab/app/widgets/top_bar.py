@@ -5,15 +5,23 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-TABS = {"bench": "Bench", "tasks": "Tasks", "experiments": "Experiments", "prompts": "Prompts"}
+TABS = ("bench", "tasks", "experiments", "prompts", "lessons")
+_SHORT = {"experiments": "Exp."}
+_ROOMY = 100
 
 
 class Tab(Static):
     ALLOW_SELECT = False
 
     def __init__(self, name: str, number: int, active: bool) -> None:
-        label = f"{number} {TABS[name]}"
-        super().__init__(label, name=name, classes="active" if active else "")
+        super().__init__(name=name, classes="active" if active else "")
+        self._full = f"{number} {name.title()}"
+        self._short = self._full if active else f"{number} {_SHORT.get(name, name.title())}"
+
+    def fit(self, width: int) -> None:
+        """On a narrow screen the status needs the room."""
+        if (label := self._full if width >= _ROOMY else self._short) != self.content:
+            self.update(label)
 
     async def on_click(self) -> None:
         await self.app.run_action(f"tab('{self.name}')")
@@ -58,8 +66,14 @@ class TopBar(Horizontal):
         super().__init__()
         self._active = active
 
+    def on_resize(self) -> None:
+        for tab in self.query(Tab):
+            tab.fit(self.app.size.width)
+
     def compose(self) -> ComposeResult:
         for number, name in enumerate(TABS, 1):
-            yield Tab(name, number, name == self._active)
+            tab = Tab(name, number, name == self._active)
+            tab.fit(self.app.size.width)
+            yield tab
         if hasattr(self.app, "status"):
             yield Status("status" if self._active == "bench" else "model_status")

@@ -1,0 +1,157 @@
+"""Reading a lesson's facts from the run that is on screen."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from reflectlab.app.run_state import RunState
+from reflectlab.checks.spec import NO_KEY
+from reflectlab.core.outcomes import CriticGrade, Grade, Outcome, compare, grade_critic
+from reflectlab.core.steps import Arm, ArmResult, Origin, Role
+from reflectlab.core.text import one_line
+from reflectlab.patterns.trials import CHECK
+from reflectlab.patterns.wrapper import TooLong, ticket_of, with_ticket
+from reflectlab.runs.report.figures import amount, p_text, percent
+from reflectlab.runs.report.report import Report
+from reflectlab.runs.report.search_report import SearchReport
+from reflectlab.runs.scores import ArmScore
+from reflectlab.tasks.examples import TRAINING, UNSEEN
+from reflectlab.tasks.instructions import BASE
+from reflectlab.tasks.lesson_facts import Facts
+
+if TYPE_CHECKING:
+    from reflectlab.app.screens.bench import BenchScreen
+
+Found = Iterator[tuple[str, object]]
+_LONGEST_ANSWER = 40
+
+
+def _facts(found: Found) -> Facts:
+    words: Mapping[object, str] = {True: "yes", False: "no"}
+    return {
+        name: words[value] if isinstance(value, bool) else one_line(str(value), 300)
+        for name, value in found
+        if value is not None
+    }
+
+
+def bench_facts(bench: "BenchScreen") -> Facts:
+    return {**_facts(_setting(bench)), **_facts(_run(bench.view.state))}
+
+
+def result_facts(result: ArmResult) -> Facts:
+    """As much as tells one recorded task from another."""
+    first = result.grade if result.arm in (Arm.NONE, Arm.JUDGE) else Grade(result.first, "")
+    return {**_facts(_first(first)), **_facts(_ending(result))}
+
+
+def _setting(bench: "BenchScreen") -> Found:
+    workspace, state, sitting = bench.workspace, bench.view.state, bench.sitting
+    stand_ins, origins = workspace.cast.stand_ins, {call.origin for call in state.calls}
+    if origins & {Origin.FIXED, Origin.PERSON} or (stand_ins and not origins):
+        yield "source", "stand-in"
+    elif (past := workspace.replaying) and not sitting.went_live:
+        yield from (("source", "recording"), ("model", past.header.model_name()))
+    elif workspace.live:
+        server = workspace.live.servers().get(Role.AUTHOR)
+        yield from (("source", "live"), ("model", server and server.model_name))
+    yield "author", stand_ins[Role.AUTHOR].origin if Role.AUTHOR in stand_ins else Origin.MODEL
+    yield "guard", "on" if state.plan.guard else "off"
+    yield "own_task", state.task in workspace.own
+
+
+def _run(state: RunState) -> Found:
+    check = state.task.check
+    yield "key", None if check == NO_KEY else check.value
+    yield "word_limit", check.max_words
+    if not (first := state.first_grade):
+        return
+    yield from _first(first)
+    if reply := state.calls[0].result:
+        yield from (("tokens", reply.usage and reply.usage.tokens_out), ("limit", reply.limit))
+        if (ticket := ticket_of(check)) and not reply.failure:
+            yield from _wrapper(reply.text, ticket, check.max_words)
+    yield "tool_calls", sum(call.address.role is Role.TOOL for call in state.calls)
+    if 1 in state.verdicts:
+        yield "critic", grade_critic(first.outcome, state.verdicts[1])
+    for found in state.judgements:
+        yield f"{found.judge}.score", None if found.score is None else found.shown.split()[0]
+    if state.result:
+        yield from _ending(state.result)
+
+
+def _first(grade: Grade) -> Found:
+    yield "first", grade.outcome
+    yield "answer", grade.read and one_line(grade.read, _LONGEST_ANSWER)
+    yield "tried", grade.attempted
+    if tally := grade.facts:
+        yield from (("missing", len(tally.missing)), ("words", tally.words))
+        yield "over_limit", tally.over_limit
+
+
+def _ending(result: ArmResult) -> Found:
+    yield "done", True
+    if result.reviewed:
+        yield "critic", grade_critic(result.first, result.verdict)
+    if result.arm not in (Arm.NONE, Arm.JUDGE):
+        grade, usage = result.grade, result.usage
+        yield from (("revised", grade.outcome), ("change", compare(result.first, grade.outcome)))
+        yield "revised_answer", grade.read and one_line(grade.read, _LONGEST_ANSWER)
+        yield "added_tokens", usage and usage.tokens_in + usage.tokens_out
+
+
+def _wrapper(reply: str, ticket: str, max_words: int | None) -> Found:
+    try:
+        text = with_ticket(reply, ticket, max_words)
+    except TooLong as rejected:
+        yield from (("wrapper", "rejected"), ("wrapped", rejected.text))
+    else:
+        yield from (("wrapper", "untouched" if text == reply else "added"), ("wrapped", text))
+
+
+def report_facts(report: Report | SearchReport) -> Facts:
+    found = _search(report) if isinstance(report, SearchReport) else _experiment(report)
+    return _facts(iter([("source", "recording"), ("model", report.header.model_name()), *found]))
+
+
+def _experiment(report: Report) -> Found:
+    yield "tasks", len(report.tasks)
+    for arm, own in report.arms.items():
+        yield from ((f"{arm}.{name}", value) for name, value in _arm(own))
+    if critic := report.arms.get(Arm.CRITIC):
+        yield from ((grade.value, amount(critic.critic[grade])) for grade in CriticGrade)
+    if duel := report.test_against_retry:
+        yield from (("test_better", duel.fixed), ("test_worse", duel.broken))
+        yield "test_p", _p(duel.p_value)
+
+
+def _arm(own: ArmScore) -> Found:
+    score, changes = own.score, own.changes
+    yield from ((outcome.value, amount(score.outcomes[outcome])) for outcome in Outcome)
+    yield "scored", amount(score.scored)
+    yield "share", None if score.share is None else f"{percent(score.share)}%"
+    yield from (("fixed", changes.fixed), ("broken", changes.broken), ("p", _p(changes.p_value)))
+    yield from (("calls", own.calls), ("tokens", own.usage.tokens_in + own.usage.tokens_out))
+
+
+def _search(report: SearchReport) -> Found:
+    base = report.standing(BASE, UNSEEN)
+    yield from (("prompts", len(report.rivals)), ("base.unseen", _mean(base.mean())))
+    for judge in report.judges:
+        yield f"{judge}.agreement", _mean(report.prompt_correlation(judge))
+    for by, name in report.winners.items():
+        if name:
+            unseen = report.standing(name, UNSEEN)
+            yield f"{by}.winner", name
+            yield f"{by}.training", _mean(report.standing(name, TRAINING).mean())
+            yield f"{by}.unseen", _mean(unseen.mean())
+            if by == CHECK:
+                yield "unseen_p", _p(unseen.against(base).p_value)
+
+
+def _mean(value: float | None) -> str | None:
+    return None if value is None else f"{value:.2f}"
+
+
+def _p(p: float) -> str:
+    """As the report rounds it, but always a number."""
+    return p_text(p).partition(" = ")[2] or f"{p:.0e}"

@@ -1,0 +1,85 @@
+"""What the guide shows at one step, and the wording of it from the run's facts."""
+
+import re
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from reflectlab.app.lessons.places import Place
+from reflectlab.core.languages import Lang
+from reflectlab.core.text import harmless
+from reflectlab.tasks.lesson_facts import Facts, holds
+from reflectlab.tasks.lessons import PLACEHOLDER, Step, Text, in_language
+
+_MARKED = re.compile(r"(\*\*.+?\*\*|`[^`]+`)")
+_STYLES = {"*": "bold", "`": "bold $text-primary"}
+_SINGLE_BREAK = re.compile(r"(?<!\n) *\n *(?!\n)")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A choice that the learner made, and those that the run bore out."""
+
+    chosen: Content
+    right: tuple[Content, ...]
+
+    @property
+    def is_right(self) -> bool:
+        return self.chosen in self.right
+
+
+@dataclass(frozen=True)
+class Prediction:
+    step: Step
+    choice: int
+
+
+@dataclass
+class Page:
+    number: int
+    """Of its step, from 0."""
+    step: Step
+    words: Content
+    facts: Facts
+    """As they stood when it was reached, so that its words never change under the reader."""
+    place: Place
+    pending: Prediction | None = None
+    predicted: Answer | None = None
+    cursor: int = 0
+    answered: Answer | None = None
+    failed: bool = False
+    """Its scene could not be opened, and its words say why."""
+
+    @property
+    def is_asking(self) -> bool:
+        return bool(self.step.choices) and not self.answered
+
+
+def worded(text: Text, lang: Lang, facts: Facts) -> Content:
+    """The marks are read before the facts go in, so a model's words stay plain text."""
+    source = _SINGLE_BREAK.sub(" ", harmless(in_language(text, lang)).strip())
+    parts = []
+    for place, part in enumerate(_MARKED.split(source)):
+        plain = part.strip(part[0]) if place % 2 else part
+        filled = PLACEHOLDER.sub(lambda found: facts.get(found[1], "–"), plain)
+        parts.append((filled, _STYLES[part[0]] if place % 2 else ""))
+    return Content.assemble(*parts)
+
+
+def step_words(step: Step, lang: Lang, facts: Facts) -> Content | None:
+    """Whatever names a fact that the run has not settled is left unsaid."""
+
+    def is_known(text: Text) -> bool:
+        return all(name in facts for name in PLACEHOLDER.findall(in_language(text, lang)))
+
+    cases = (it.say for it in step.cases if holds(it.when, facts) and is_known(it.say))
+    texts = [text for text in (step.say, next(cases, "")) if text]
+    if not (texts and is_known(step.say)):
+        return None
+    return Content(" ").join([worded(text, lang, facts) for text in texts])
+
+
+def settle(step: Step, choice: int, lang: Lang, facts: Facts) -> Answer:
+    right = (it for it in step.choices if it.right and holds(it.right, facts))
+    chosen = worded(step.choices[choice].say, lang, facts)
+    return Answer(chosen, tuple(worded(it.say, lang, facts) for it in right))

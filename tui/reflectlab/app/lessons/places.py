@@ -1,0 +1,150 @@
+"""Where the app stood at one moment. Going back, returning and leaving all restore such a place."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from reflectlab.app.lab import PromptsPlace
+from reflectlab.app.lessons.facts import bench_facts, report_facts
+from reflectlab.app.screens.experiments import ExperimentsScreen
+from reflectlab.app.screens.prompts import PromptsScreen
+from reflectlab.app.shown_run import ShownRun
+from reflectlab.core.settings import OwnChecker
+from reflectlab.core.steps import Role
+from reflectlab.models.model import Model
+from reflectlab.runs.history import Entry
+from reflectlab.runs.report.search_report import SearchReport
+from reflectlab.runs.sitting import Sitting
+from reflectlab.runs.tree import Track
+from reflectlab.runs.workspace import Workspace
+from reflectlab.tasks.lesson_facts import Facts
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+
+_CHOICES = (
+    "past",
+    "chose_past",
+    "tasks",
+    "place",
+    "sample",
+    "arm",
+    "plan",
+    "agent",
+    "lang",
+    "guided",
+)
+
+
+def limit_replies(workspace: Workspace, limit: int | None) -> None:
+    """Short replies with no thinking, or with None the user's own settings again."""
+    if live := workspace.live:
+        quick: dict[str, Any] = {"max_tokens": limit, "think": False} if limit else {}
+        roles = {
+            role.value: replace(live.actors[role], settings=msgspec.structs.replace(own, **quick))
+            for role, own in workspace.settings.roles.items()
+        }
+        workspace.cast.live = replace(live, actors={**live.actors, **roles}, checker=None)
+
+
+@dataclass(frozen=True)
+class BenchPlace:
+    choices: dict[str, Any]
+    stand_ins: dict[Role, Model]
+    checker: OwnChecker | None
+    limit: int | None
+    guessing: bool
+    sitting: Sitting
+    track: Track
+    seen: frozenset[str]
+
+    @classmethod
+    def of(cls, app: "ReflectApp", limit: int | None) -> "BenchPlace":
+        workspace, sitting = app.workspace, app.bench.sitting
+        return cls(
+            {name: getattr(workspace, name) for name in _CHOICES},
+            dict(workspace.cast.stand_ins),
+            workspace.settings.checker,
+            limit,
+            app.bench.guesses.on,
+            sitting,
+            sitting.track,
+            frozenset(sitting.seen),
+        )
+
+    def now(self, app: "ReflectApp") -> "BenchPlace":
+        return self.of(app, self.limit)
+
+    def is_near(self, app: "ReflectApp") -> bool:
+        return app.screen is app.bench
+
+    def is_shown(self, app: "ReflectApp") -> bool:
+        sitting = app.bench.sitting
+        return self.is_near(app) and sitting is self.sitting and sitting.track == self.track
+
+    def facts(self, app: "ReflectApp") -> Facts:
+        return bench_facts(app.bench)
+
+    async def restore(self, app: "ReflectApp") -> None:
+        workspace = app.workspace
+        app.bench.conductor.cancel()
+        for name, value in self.choices.items():
+            setattr(workspace, name, value)
+        workspace.settings = replace(workspace.settings, checker=self.checker)
+        workspace.cast.stand_ins = dict(self.stand_ins)
+        limit_replies(workspace, self.limit)
+        app.bench.guesses.on = self.guessing
+        self.sitting.track, self.sitting.seen = self.track, set(self.seen)
+        app.bench.take_over(self.sitting)
+
+
+@dataclass(frozen=True)
+class RunPlace:
+    """A recording on the Experiments or the Prompts screen."""
+
+    run: ShownRun
+    figures: Facts
+    enlarged: bool = False
+
+    @classmethod
+    async def of(cls, entry: Entry) -> "RunPlace":
+        def read() -> RunPlace:
+            run = ShownRun.past(entry)
+            searched = run.header.plan.search
+            parts = run.header, run.tasks, run.results.values()
+            return cls(run, report_facts(SearchReport(*parts) if searched else run.report()))
+
+        return await asyncio.to_thread(read)
+
+    def now(self, app: "ReflectApp") -> "RunPlace":
+        return replace(self, enlarged=app.screen.has_class("report-only"))
+
+    def is_shown(self, app: "ReflectApp") -> bool:
+        screen = app.screen
+        shown = screen.shown if isinstance(screen, ExperimentsScreen | PromptsScreen) else None
+        return shown is not None and shown.entry.path == self.run.entry.path
+
+    is_near = is_shown
+
+    def facts(self, app: "ReflectApp") -> Facts:
+        return {**self.figures, "view": "report" if self.now(app).enlarged else "list"}
+
+    async def restore(self, app: "ReflectApp") -> None:
+        entry, lab = self.run.entry, app.lab
+        screen: ExperimentsScreen | PromptsScreen
+        if entry.header.is_judged:
+            lab.prompts_place = PromptsPlace()
+            screen = PromptsScreen(entry)
+        else:
+            lab.last_shown, screen = None, ExperimentsScreen()
+        await app.push_screen(screen)
+        # It would go on to load the latest run.
+        screen.workers.cancel_group(screen, "loading")
+        screen.show(self.run)
+        if self.enlarged:
+            screen.action_report()
+
+
+Place = BenchPlace | RunPlace

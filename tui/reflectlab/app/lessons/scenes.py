@@ -1,0 +1,141 @@
+"""Setting the screen as a step asks: on the live model, on a recording, or on stand-ins."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from reflectlab.app.lessons.facts import result_facts
+from reflectlab.app.lessons.places import BenchPlace, Place, RunPlace, limit_replies
+from reflectlab.app.lessons.stand_in import Scripted
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import Lang
+from reflectlab.core.steps import Arm, Role
+from reflectlab.core.text import one_line
+from reflectlab.runs.history import Entry, read_run, recordings
+from reflectlab.runs.jury import make_judges
+from reflectlab.runs.records import Plan
+from reflectlab.tasks.lesson_facts import holds, suggestion
+from reflectlab.tasks.lessons import Lesson, Scene, in_language
+from reflectlab.tasks.rubrics import USUAL_RUBRICS, load_rubric
+from reflectlab.tasks.store import TaskStore
+from reflectlab.tasks.suites import SUITES, load_suite
+from reflectlab.tasks.task import Task
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+
+_STAND_IN_TASK = "stand-in"
+"""Under another id, no recording holds the task, so none can be taken for the stand-in."""
+
+
+class Staging:
+    def __init__(self, app: "ReflectApp", lesson: Lesson, scene: Scene, lang: Lang) -> None:
+        self._app, self._workspace = app, app.workspace
+        self._scene, self._lang = scene, lang
+        self._limit = scene.max_tokens or lesson.max_tokens
+        self._task_id = in_language(scene.task, lang)
+        self._recording = in_language(scene.recording, lang)
+
+    async def open(self, live: bool) -> Place:
+        if self._scene.screen == "bench":
+            self._set_bench(live and self._workspace.live is not None)
+            return BenchPlace.of(self._app, self._limit)
+        place = await RunPlace.of(self._named_recording())
+        await place.restore(self._app)
+        return place
+
+    def _set_bench(self, live: bool) -> None:
+        scene, workspace = self._scene, self._workspace
+        task = self._task()
+        goes_live = live and scene.source == "chosen" and task is not None
+        recorded = None if goes_live or scene.source == "stand-in" else self._recorded(task)
+        scripted = scene.source == "stand-in" or bool(scene.author)
+        if not (recorded or (task and (goes_live or scripted))):
+            raise self._nothing_holds(task)
+        self._clear_settings()
+        if recorded:
+            workspace.open_past(recorded[0])
+            workspace.open_task(recorded[1])
+        elif task:
+            workspace.tasks, workspace.place = [task if goes_live else self._stand_in(task)], 0
+        workspace.arm = Arm(scene.arm)
+        self._app.bench.view.enlarge(None)
+        self._app.bench.action_start_over()
+
+    def _clear_settings(self) -> None:
+        """The lesson's words assume the usual plan, whatever flags the app was started with."""
+        workspace, lang = self._workspace, self._lang
+        rubrics = [load_rubric(name, lang) for name in USUAL_RUBRICS]
+        judges = make_judges(rubrics) if self._scene.arm == Arm.JUDGE else ()
+        workspace.plan = Plan(guard=self._scene.guard, judges=judges)
+        workspace.settings = replace(workspace.settings, checker=None)
+        workspace.past, workspace.agent, workspace.sample, workspace.lang = None, None, 0, lang
+        workspace.cast.stand_ins, workspace.guided = {}, True
+        limit_replies(workspace, self._limit)
+        self._app.bench.guesses.on = False
+
+    def _stand_in(self, task: Task) -> Task:
+        scene = self._scene
+        scripts = {Role.AUTHOR: scene.author, Role.CRITIC: scene.critic, Role.JUDGE: scene.judge}
+        for role, script in scripts.items():
+            if replies := [in_language(reply, self._lang).strip() for reply in script]:
+                fault = scene.fault if role is Role.AUTHOR else None
+                self._workspace.cast.stand_ins[role] = Scripted(replies, fault)
+        return msgspec.structs.replace(task, id=_STAND_IN_TASK) if self._task_id else task
+
+    def _task(self) -> Task | None:
+        """Only ever by its id: a lesson cannot have a file read and sent to a model."""
+        if not self._task_id:
+            return None if self._recording else self._workspace.task
+        return next((task for task in self._known_tasks() if task.id == self._task_id), None)
+
+    def _known_tasks(self) -> Iterator[Task]:
+        for suite in sorted(SUITES, key=lambda name: not self._task_id.startswith(name)):
+            yield from load_suite(suite, self._lang)
+        with suppress(UserError):
+            yield from TaskStore().all()
+
+    def _named_recording(self) -> Entry:
+        entries = {entry.path.stem: entry for entry in reversed(recordings())}
+        if self._recording not in entries:
+            remedy = suggestion(self._recording, entries) or "Press h on the bench for the list."
+            raise UserError(f"There is no recording “{one_line(self._recording, 60)}”. {remedy}")
+        return entries[self._recording]
+
+    def _recorded(self, wanted: Task | None) -> tuple[Entry, Task] | None:
+        """The task named, or with `like` the one that is nearest to it and ended that way."""
+        scene, found = self._scene, []
+        for entry in [self._named_recording()] if self._recording else self._fitting_recordings():
+            run = read_run(entry, steps=False)
+            ids = [task.id for task in run.tasks]
+            for task in run.tasks:
+                named = task.id == self._task_id if self._recording else task == wanted
+                arm = Arm.NONE if task.is_agent else Arm(scene.arm)
+                result = run.results.get((task.id, 0, arm))
+                if scene.like:
+                    kin = named or not (task.is_agent or (wanted and wanted.is_agent))
+                    fits = kin and result is not None and holds(scene.like, result_facts(result))
+                else:
+                    fits = named or (bool(self._recording) and not self._task_id)
+                if fits:
+                    found.append(((not named, self._task_id not in ids), entry, task))
+        return min(found, key=lambda it: it[0])[1:] if found else None
+
+    def _fitting_recordings(self) -> Iterator[Entry]:
+        for entry in recordings():
+            header, scene = entry.header, self._scene
+            alike = (header.plan.guard, header.is_judged) == (scene.guard, scene.arm == Arm.JUDGE)
+            if alike and self._lang in header.prompts:
+                yield entry
+
+    def _nothing_holds(self, task: Task | None) -> UserError:
+        name = one_line(self._task_id, 60)
+        if task is None and self._task_id:
+            return UserError(f"There is no task “{name}”. Mend open.task in the lesson's file.")
+        return UserError(
+            "No recording shows this. Run the lesson live, or give the step a stand-in's reply "
+            'in its file, as open.author = ["…"].'
+        )

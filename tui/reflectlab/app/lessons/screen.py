@@ -1,0 +1,170 @@
+"""The list of lessons, with the learner's progress, the language and the source of the answers."""
+
+from typing import TYPE_CHECKING, cast
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Static
+
+from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, MUTED
+from reflectlab.app.lessons.guide_text import clickable
+from reflectlab.app.lessons.pages import worded
+from reflectlab.app.lessons.teacher import Teacher
+from reflectlab.app.lessons.words import words_in
+from reflectlab.app.widgets.key_bar import KeyBar
+from reflectlab.app.widgets.row_list import RowList
+from reflectlab.app.widgets.top_bar import TopBar
+from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.text import harmless, one_line
+from reflectlab.tasks.lesson_progress import load_progress
+from reflectlab.tasks.lesson_shelf import Shelved, all_lessons
+from reflectlab.tasks.lessons import in_language
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+
+_LABEL_WIDTH = 12
+
+
+def open_lessons(app: "ReflectApp", item: Shelved | None, lang: Lang | None, live: bool) -> None:
+    """As the command line asks."""
+    progress, app.lessons_live = load_progress(), live
+    if lang:
+        progress.lang = lang
+        progress.save()
+    if item:
+        Teacher(app, item, progress.lang, live).begin()
+    else:
+        app.action_tab("lessons")
+
+
+class LessonsScreen(Screen[None]):
+    CSS_PATH = "screen.tcss"
+    AUTO_FOCUS = "RowList"
+    BINDINGS = [
+        Binding("enter", "start", "Start", priority=True, tooltip="Start the lesson, or carry on"),
+        Binding("x", "start(True)", "Start over", tooltip="Take the lesson from its beginning"),
+        Binding("l", "language", "Language", tooltip="English, Polish or Portuguese"),
+        Binding("v", "live", "Live", tooltip="Use your model, or the recordings"),
+        Binding("m", "app.connect", "Model", tooltip="Choose the server and model for each role"),
+        Binding("b", "app.built_in", "Built-in", tooltip="Run a model on this computer"),
+    ]
+
+    def __init__(self, after: Teacher | None = None) -> None:
+        """`after` is the lesson that has just been finished or left."""
+        super().__init__()
+        self.host = cast("ReflectApp", self.app)
+        self.progress = load_progress()
+        self.rows = RowList[Shelved](self._row)
+        self._after = after
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(active="lessons")
+        yield Static(id="welcome")
+        yield self.rows
+        yield VerticalScroll(Static(id="summary"), id="about", can_focus=False)
+        yield Static(id="switches")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        lessons, finished = all_lessons(), self.progress.finished
+        cursor = next((at for at, it in enumerate(lessons) if it.id not in finished), 0)
+        if after := self._after:
+            cursor = after.shelved.number - (not after.walk.finished)
+        self.rows.styles.height = len(lessons) + 2
+        self.rows.show(lessons, cursor)
+        self.watch(self.host, "model_status", self._draw)
+
+    def _row(self, item: Shelved) -> Content:
+        words, lesson = words_in(self.progress.lang), item.lesson
+        if lesson is None:
+            return Content.assemble(("✗", BAD), f" {item.number}  {one_line(item.path.name)}")
+        lang = lesson.nearest(self.progress.lang)
+        mark = ("✓", GOOD) if item.id in self.progress.finished else ("○", MUTED)
+        mark = ("◐", DOUBTFUL) if item.id in self.progress.reached else mark
+        notes = [words["own"]] if item.id.startswith("own/") else []
+        notes += [LANGUAGES[lang]] if lang != self.progress.lang else []
+        title = one_line(in_language(lesson.title, lang))
+        return Content.assemble(mark, f" {item.number}  {title}  ", (" · ".join(notes), MUTED))
+
+    @on(RowList.Highlighted)
+    def _draw(self) -> None:
+        lang, lessons = self.progress.lang, self.rows.items
+        words = words_in(lang)
+        done = sum(it.id in self.progress.finished for it in lessons)
+        self.rows.border_title = f"{words['lessons']} · {words['done']}: {done}/{len(lessons)}"
+        self.query_one("#welcome", Static).update(worded(words["welcome"], lang, {}))
+        self.query_one("#summary", Static).update(self._summary())
+        self.query_one("#switches", Static).update(self._switches())
+        self.rows.refresh()
+
+    def _summary(self) -> Content:
+        item, words = self.rows.current, words_in(self.progress.lang)
+        if item is None or item.lesson is None:
+            return Content.styled(harmless(item.problem if item else ""), DOUBTFUL)
+        summary = worded(item.lesson.summary, item.lesson.nearest(self.progress.lang), {})
+        begun = self.progress.reached.get(item.id)
+        start = Content.assemble(
+            (" enter ", "bold reverse $accent"), f" {words['resume' if begun else 'start']}"
+        )
+        again = Content.assemble(("x", "bold $text-accent"), f" {words['restart']}")
+        actions = [clickable(start, run="start")]
+        actions += [clickable(again, run="start(True)")] if begun else []
+        return Content("\n\n").join([summary, Content("  ").join(actions)])
+
+    def _switches(self) -> Content:
+        words, live = words_in(self.progress.lang), self.host.lessons_live
+
+        def switch(key: str, name: str, options: dict[str, tuple[str, bool]]) -> Content:
+            marked = (
+                clickable(
+                    Content.styled(f"{'●' if on else '○'} {label}", "" if on else MUTED), run=run
+                )
+                for run, (label, on) in options.items()
+            )
+            label = Content.assemble((key, "bold $text-primary"), f" {words[name]:<{_LABEL_WIDTH}}")
+            return label + Content("  ").join(marked)
+
+        languages = {
+            f"language('{it}')": (name, it == self.progress.lang) for it, name in LANGUAGES.items()
+        }
+        sources = {
+            "live(False)": (words["on_recordings"], not live),
+            "live(True)": (words["on_model" if self.host.workspace.live else "no_model"], live),
+        }
+        rows = switch("l", "language", languages), switch("v", "answers", sources)
+        return Content("\n").join(rows)
+
+    async def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("run"):
+            await self.run_action(action)
+
+    def action_language(self, lang: Lang | None = None) -> None:
+        order = list(LANGUAGES)
+        self.progress.lang = lang or order[(order.index(self.progress.lang) + 1) % len(order)]
+        self.progress.save()
+        self._draw()
+
+    def action_live(self, live: bool | None = None) -> None:
+        wanted = not self.host.lessons_live if live is None else live
+        if wanted and not self.host.workspace.live:
+            self.notify(words_in(self.progress.lang)["connect_first"], markup=False)
+        else:
+            self.host.lessons_live = wanted
+            self._draw()
+
+    def on_row_list_selected(self) -> None:
+        self.action_start()
+
+    def action_start(self, afresh: bool = False) -> None:
+        item, host = self.rows.current, self.host
+        if item and item.lesson and not host.teacher:
+            step = 0 if afresh else self.progress.reached.get(item.id, 0)
+            # The file may have been changed since, and the progress by hand.
+            steps = item.lesson.steps
+            step = step if 0 <= step < len(steps) and steps[step].open else 0
+            Teacher(host, item, self.progress.lang, host.lessons_live).begin(step)

@@ -1,0 +1,147 @@
+"""One way through one lesson: the pages so far, and how to reach the next."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from reflectlab.app.lessons.pages import Answer, Page, Prediction, settle, step_words
+from reflectlab.app.lessons.places import BenchPlace, Place
+from reflectlab.app.lessons.scenes import Staging
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import Lang
+from reflectlab.core.text import harmless
+from reflectlab.tasks.lesson_facts import Facts, holds
+from reflectlab.tasks.lessons import Lesson, Step
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+
+
+class Walk:
+    """Its moves may wait for the user, so each is awaited from a worker."""
+
+    def __init__(self, app: "ReflectApp", lesson: Lesson, lang: Lang, live: bool) -> None:
+        self._app = app
+        self.lesson, self.lang, self.live = lesson, lang, live
+        self.pages: list[Page] = []
+        self.finished = False
+
+    @property
+    def page(self) -> Page:
+        return self.pages[-1]
+
+    @property
+    def is_in_place(self) -> bool:
+        place, app = self.page.place, self._app
+        return place.is_near(app) if self.page.step.roam else place.is_shown(app)
+
+    @property
+    def is_down(self) -> bool:
+        """The server failed. That is no finding about the model, so the lesson waits."""
+        last = self._app.bench.view.state.calls[-1:] if self._app.screen is self._app.bench else ()
+        faulty = any(call.result and call.result.is_down for call in last)
+        return faulty and self._facts_now().get("source") == "live"
+
+    @property
+    def has_happened(self) -> bool:
+        """Whether the keys that the page asks for have done their work."""
+        step = self.page.step
+        return bool(step.press) and self.is_in_place and self._shows(step, self._facts_now())
+
+    def _shows(self, step: Step, facts: Facts) -> bool:
+        return holds(step.until, facts) and not (self.pages and self.is_down)
+
+    def _facts_now(self) -> Facts:
+        page, app = self.page, self._app
+        if not self.is_in_place:
+            return page.facts
+        # Stepping back on the bench with [ does not undo what has been seen.
+        earlier = page.facts if page.place.is_shown(app) else {"lang": self.lang}
+        return {**earlier, **page.place.facts(app)}
+
+    async def begin(self, number: int) -> None:
+        place = BenchPlace.of(self._app, None)
+        await self._reach(number, {"lang": self.lang, **place.facts(self._app)}, place)
+
+    async def go_on(self) -> None:
+        page = self.page
+        if page.is_asking and not page.step.is_prediction:
+            page.answered = settle(page.step, page.cursor, self.lang, page.facts)
+            return
+        facts, number = self._facts_now(), page.number + 1
+        pending = Prediction(page.step, page.cursor) if page.is_asking else page.pending
+        predicted = None
+        if page.step.press:
+            predicted, pending = self._settled(pending, page.step, facts), None
+        while page.failed and self.lesson.steps[number:] and not self.lesson.steps[number].open:
+            number += 1
+        await self._reach(number, facts, page.place.now(self._app), pending, predicted)
+
+    def _settled(self, guess: Prediction | None, step: Step, facts: Facts) -> Answer | None:
+        if guess is None or not holds(step.until, facts):
+            return None
+        return settle(guess.step, guess.choice, self.lang, facts)
+
+    async def _reach(
+        self,
+        start: int,
+        facts: Facts,
+        place: Place,
+        pending: Prediction | None = None,
+        predicted: Answer | None = None,
+    ) -> None:
+        """Show the first step from `start` that has something to say."""
+        for number, step in list(enumerate(self.lesson.steps))[start:]:
+            if not holds(step.when, facts):
+                continue
+            if step.open:
+                if not await self._app.back_to_bench():
+                    return
+                try:
+                    place = await Staging(self._app, self.lesson, step.open, self.lang).open(
+                        self.live
+                    )
+                except UserError as error:
+                    self._fail(number, error)
+                    return
+                facts = {"lang": self.lang, **place.facts(self._app)}
+            if step.press and self._shows(step, facts):
+                predicted, pending = self._settled(pending, step, facts) or predicted, None
+            elif (words := step_words(step, self.lang, facts)) and not self._is_late(number, facts):
+                self.pages.append(Page(number, step, words, facts, place, pending, predicted))
+                return
+        self.finished = True
+
+    def _is_late(self, number: int, facts: Facts) -> bool:
+        """Whoever has run ahead is not asked to predict what they have seen."""
+        steps = self.lesson.steps[number:]
+        return steps[0].is_prediction and holds(next(it.until for it in steps if it.press), facts)
+
+    def _fail(self, number: int, error: UserError) -> None:
+        words = Content(harmless(f"Step {number + 1}: {error}"))
+        place = BenchPlace.of(self._app, None)
+        self.pages.append(Page(number, Step(), words, {"lang": self.lang}, place, failed=True))
+
+    async def go_back(self) -> None:
+        if self.page.answered:
+            self.page.answered = None
+        elif self.pages[1:] and await self._app.back_to_bench():
+            self.pages.pop()
+            await self.page.place.restore(self._app)
+
+    async def come_back(self) -> None:
+        """To the lesson's own run, with whatever had been seen of it."""
+        place = self.page.place
+        if isinstance(place, BenchPlace):
+            place = replace(place, seen=place.seen | place.sitting.seen)
+        if await self._app.back_to_bench():
+            await place.restore(self._app)
+
+    async def go_offline(self) -> None:
+        """Take the present scene again, and the rest, on the recordings."""
+        while self.pages[1:] and not self.page.step.open:
+            self.pages.pop()
+        self.live, opening = False, self.pages.pop()
+        before = self.page.facts if self.pages else opening.facts
+        await self._reach(opening.number, before, opening.place)

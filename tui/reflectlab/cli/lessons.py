@@ -1,0 +1,39 @@
+"""`reflectlab lessons [N]`: opening the app on the lessons, or in one of them."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from reflectlab.cli.launch import run_app
+from reflectlab.cli.options import add_model_options, read_settings
+from reflectlab.core.errors import UserError
+from reflectlab.core.languages import LANGUAGES
+
+if TYPE_CHECKING:
+    from reflectlab.app.app import ReflectApp
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lesson", nargs="?", metavar="N", help="its number, or its file's name")
+    parser.add_argument("--lang", choices=LANGUAGES, type=str.lower, help="the lessons' language")
+    parser.add_argument("--live", action="store_true", help="use your model, not the recordings")
+    add_model_options(parser)
+    parser.set_defaults(handler=lessons)
+
+
+def lessons(args: argparse.Namespace) -> int:
+    from reflectlab.runs.records import Plan
+    from reflectlab.runs.workspace import Workspace
+    from reflectlab.tasks.lesson_shelf import find_lesson
+
+    shelved = None if args.lesson is None else find_lesson(args.lesson)
+    workspace = Workspace(read_settings(args), Plan(), args.lang)
+    if args.live and not workspace.live:
+        raise UserError("--live needs a model. Add --base-url URL, or --model local:NAME.")
+    workspace.start()
+
+    def opening(app: "ReflectApp") -> None:
+        from reflectlab.app.lessons.screen import open_lessons
+
+        open_lessons(app, shelved, args.lang, args.live)
+
+    return run_app(workspace, opening)
