@@ -143,3 +143,7 @@ def test_a_judge_that_was_down_resumes_with_no_finished_call_made_twice(judge, s
 def test_bad_input_is_explained_before_any_call(judge, server, flags, row, cause):
     ran = judge(*flags, rows=[row])
     assert (ran.code, cause in ran.err, server.requests) == (2, True, [])
+
+
+def test_with_no_server_it_is_the_judge_that_is_missed(command, tmp_path):
+    assert "found for the judge" in command("judge", rows_file(tmp_path, [ROW])).err

@@ -113,6 +113,7 @@ def test_no_gain_is_a_normal_result_and_dropped_proposals_are_named(optimize, se
     assert "variant-2 was the same as another prompt; variant-3 was cut off" in text
     assert "no few-shot prompt, because no training message passed" in text
     assert "generic undefined undefined – 3.50" in text
+    assert "Few-shot scores" not in text
     assert "generic hardly tells the prompts apart" in text
 
 
@@ -132,7 +133,8 @@ def test_the_wrapper_counts_apart_what_it_pushed_over_the_limit(optimize, comman
     )
     assert table in flowing(optimize("--wrapper"))
     assert table in flowing(command("runs", "show", "last", "--wrapper"))
-    assert "wrapper" not in command("runs", "show", "last").out
+    plain = flowing(command("runs", "show", "last"))
+    assert ("wrapper" in plain, "Few-shot scores 1.00" in plain) == (False, True)
 
 
 @pytest.mark.parametrize("day", [11, 21])
@@ -213,3 +215,15 @@ def test_a_dry_run_counts_the_calls_with_no_server(command):
 def test_bad_input_is_explained_before_any_call(command, server, flags, cause):
     ran = command("optimize", *flags, "--base-url", server.url)
     assert (ran.code, cause in ran.err, server.requests) == (2, True, [])
+
+
+def test_a_judge_that_chooses_by_length_is_pointed_out(optimize, server):
+    model = SmsModel()
+
+    def fond_of_length(body):
+        text = asked(body)
+        return str(text.count("INC-") + 1) if "clarity" in text else model(body)
+
+    server.script = [fond_of_length]
+    said = "generic chose variant-3, which is over the word limit in 3 of 3 training messages"
+    assert said in flowing(optimize())

@@ -1,5 +1,6 @@
 """Starting, saving and editing from the Prompts screen. The rest is as for any experiment."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from reflectlab.app.experiment_actions import ExperimentActions
@@ -43,8 +44,9 @@ class PromptActions(ExperimentActions):
             warn = self._app.bench.warn
             self._start(order.start(workspace.settings, warn, live.built_in), concurrency)
 
-    async def _pick(self, heading: str) -> Entry | None:
-        picker = RunPicker(list(scored_runs(judged=True)), "Open a search, or a judged file")
+    async def _pick(self, heading: str, but: Path | None = None) -> Entry | None:
+        entries = [entry for entry in scored_runs(judged=True) if entry.path != but]
+        picker = RunPicker(entries, "Open a search, or a judged file")
         entry = await self._app.push_screen_wait(picker)
         return entry if isinstance(entry, Entry) else None
 

@@ -13,7 +13,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.judging import Judge
 from reflectlab.core.languages import Lang
 from reflectlab.core.search import Search
-from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
+from reflectlab.core.settings import RoleSettings, Settings
 from reflectlab.core.steps import Arm, Role
 from reflectlab.core.text import count
 from reflectlab.models.model import LiveModel
@@ -85,7 +85,9 @@ class JudgeOrder:
     def start(self, settings: Settings, warn: Warn, loaded: Loaded = None) -> Experiment:
         """The first judge stands in every role, so that no other server is needed or contacted."""
         first, judge = self.called(settings)[0], settings.roles[Role.JUDGE]
-        roles = dict.fromkeys(MODEL_ROLES, first) | ({Role.JUDGE: judge} if judge.base_url else {})
+        # The judge is first, and so is the one that is named if there is no server.
+        roles = {Role.JUDGE: judge if judge.base_url else first}
+        roles |= dict.fromkeys((Role.AUTHOR, Role.CRITIC), first)
         setup = Setup.live(replace(settings, roles=roles, checker=None), self.plan, loaded)
         return Experiment.new([self.what], self.tasks, setup, warn)
 

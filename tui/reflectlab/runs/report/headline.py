@@ -1,7 +1,9 @@
 """What a search found, in a sentence or two. It is always about the unseen notices."""
 
+from collections.abc import Iterator
+
 from reflectlab.core.text import count
-from reflectlab.patterns.trials import CHECK
+from reflectlab.patterns.trials import CHECK, FEW_SHOT
 from reflectlab.runs.report.figures import UNKNOWN, p_text
 from reflectlab.runs.report.page import Note
 from reflectlab.runs.report.search_report import SearchReport
@@ -33,13 +35,27 @@ def headline(report: SearchReport) -> Note:
     if name == BASE:
         why = " in training" if report.rivals[1:] else ", as none was tried"
         return Note(f"{_NO_GAIN}{why}. The base scores {score}.", "plain")
-    duel, against = own.against(base), f"against {figure(base.mean())} for the base"
     if (own.mean() or 0) <= (base.mean() or 0):
+        against = f"against {figure(base.mean())} for the base"
         return Note(f"{_NO_GAIN}: {name} led in training, but scores {score}, {against}.", "plain")
+    return _gain(f"{name} scores {score}", own, base)
+
+
+def few_shot_gain(report: SearchReport) -> Iterator[Note]:
+    """It is no variant and nobody chooses it, yet it may be the best of all."""
+    own, base = report.standing(FEW_SHOT, UNSEEN), report.standing(BASE, UNSEEN)
+    if report.finished and (own.mean() or 0) > (base.mean() or 0):
+        yield _gain(
+            f"Few-shot scores {figure(own.mean())} (95% CI {interval_text(own)})", own, base
+        )
+
+
+def _gain(opening: str, own: Standing, base: Standing) -> Note:
+    duel = own.against(base)
     sure = duel.p_value < SIGNIFICANT and duel.better > duel.worse
     return Note(
-        f"{name} scores {score}, {against}. It did better on {duel.better:,} and worse on "
-        f"{duel.worse:,}: this {'is unlikely to be' if sure else 'could be'} chance, "
-        f"{p_text(duel.p_value)}.",
+        f"{opening}, against {figure(base.mean())} for the base. It did better on "
+        f"{duel.better:,} and worse on {duel.worse:,}: this "
+        f"{'is unlikely to be' if sure else 'could be'} chance, {p_text(duel.p_value)}.",
         "good" if sure else "plain",
     )

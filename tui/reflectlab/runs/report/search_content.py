@@ -4,7 +4,7 @@ from reflectlab.core.text import count, one_line
 from reflectlab.patterns.trials import CHECK, FEW_SHOT
 from reflectlab.runs.report import trust_content as trust
 from reflectlab.runs.report.figures import UNKNOWN, p_text, tokens
-from reflectlab.runs.report.headline import headline, interval_text
+from reflectlab.runs.report.headline import few_shot_gain, headline, interval_text
 from reflectlab.runs.report.page import Blocks, Interval, Note, Page, Row, Table, sections_of
 from reflectlab.runs.report.search_report import BEST_OF, REWRITTEN, SearchReport
 from reflectlab.runs.report.search_trust import which_judge
@@ -44,6 +44,7 @@ def search_page(report: SearchReport, brief: bool) -> Page:
 
 def _result(report: SearchReport) -> Blocks:
     yield headline(report)
+    yield from few_shot_gain(report)
     chosen = [(name, named(by)) for by, name in report.winners.items() if name]
     if chosen:
         chosen = chosen if BASE in report.winners.values() else [(BASE, UNKNOWN), *chosen]
