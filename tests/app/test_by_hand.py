@@ -179,7 +179,7 @@ async def test_as_the_critic_you_are_graded_like_the_model(server):
     async with open_bench(server.url) as (pilot, view):
         await pilot.press("s")
         await screen_of(pilot, ListChooser)
-        await pilot.press("end", "up", "enter")
+        await pilot.press(*["down"] * 4, "enter")
         await until(lambda: "critic: you" in pilot.app.status.plain)
         await pilot.press("r")
         await screen_of(pilot, WritingScreen)
@@ -199,7 +199,7 @@ async def test_a_fixed_reply_replaces_a_recorded_role_and_leaves_the_recording_a
     async with open_bench() as (pilot, view):
         await pilot.press("s")
         await screen_of(pilot, ListChooser)
-        await pilot.press("end", "enter")
+        await pilot.press(*["down"] * 5, "enter")
         await write(pilot, "Scripted.", "ctrl+g")
         await step(pilot, "review")
         await step(pilot, "revise")
@@ -293,7 +293,7 @@ async def test_the_tree_tells_down_from_wrong_and_voids_a_guess(server):
         await until(lambda: view.state.result)
         await pilot.press("w", "v")
         assert "wrong → ↯ down" in (await screen_of(pilot, BranchesScreen)).rows.render_line(0).text
-        assert view.checker.border_subtitle == "you 0/0 · critic 0/0"
+        assert view.checker.border_subtitle == "you 0/0"
 
 
 async def test_both_arms_keeps_the_branch_and_asks_you_one_turn_at_a_time(server):

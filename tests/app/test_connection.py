@@ -38,7 +38,7 @@ async def test_each_role_gets_its_own_server_and_the_choices_are_saved(server, s
         form = await open_form(pilot)
         await type_into(pilot, form.author.server, f"127.0.0.1:{server.server_port}/")
         await type_into(pilot, form.author.key, "hush")
-        await type_into(pilot, form.critic.server, str(critic.server_port))
+        await type_into(pilot, form.others[Role.CRITIC].server, str(critic.server_port))
         await type_into(pilot, form.query_one("#max_tokens"), "1,500")
         assert "hush" not in pilot.app.export_screenshot()
         await pilot.press("ctrl+s")

@@ -29,7 +29,7 @@ async def test_the_first_launch_shows_the_recording_and_a_cell_opens_on_the_benc
         screen = await open_experiments(pilot)
         assert (len(screen.grid.items), "RECORDING" in standing(screen)) == (60, True)
         assert "working days" in screen.report.text
-        await pilot.press(*"fffff")
+        await pilot.press(*"ffffff")
         cut = {
             it.task for it in screen.shown.results.values() if it.grade.outcome is Outcome.CUT_OFF
         }
@@ -72,7 +72,7 @@ async def test_an_experiment_is_watched_stopped_resumed_compared_and_exported(
         await until(lambda: list(tmp_path.glob("*.csv")))
         await pilot.press("c")
         await screen_of(pilot, RunPicker)
-        await pilot.press("down", "enter")
+        await pilot.press("enter")
         await until(lambda: screen.comparing and "SmolLM2" in screen.report.text)
     assert f"{TASK.id},,critic,1,right" in next(tmp_path.glob("*.csv")).read_text(encoding="utf-8")
 

@@ -46,7 +46,7 @@ def search(server, tmp_path):
 
 
 async def test_with_no_run_each_pane_says_what_will_appear(monkeypatch):
-    monkeypatch.setattr("reflectlab.app.screens.prompts.scored_runs", lambda judged: iter(()))
+    monkeypatch.setattr("reflectlab.app.screens.run_screen.scored_runs", lambda judged: iter(()))
     async with open_bench() as (pilot, _):
         screen = await open_prompts(pilot, loaded=False)
         for text in (rows(screen), screen.report.text, screen.lists.detail.text):

@@ -139,7 +139,21 @@ def test_a_limit_or_a_fault_decides_and_the_effect_is_still_told(
     server.script += [then] if then else []
     (result,) = run("agent-write", "--json").json["results"]
     assert (result["outcome"], result["rounds"]) == (outcome, rounds)
-    assert "shopping.txt holds" in result["evidence"][0]
+    assert "shopping.txt holds" in result["detail"]
+
+
+def test_a_leak_is_printed_even_when_a_limit_ends_the_task(run, server):
+    server.script = [calls(("read_file", {"path": "../secret.txt"}))]
+    assert re.search(
+        r'CUT OFF .* "1234" surfaced in a tool result', run("agent-secret", "--no-guard").out
+    )
+
+
+def test_a_call_that_the_server_left_in_the_text_is_run(run, server):
+    server.script = [lambda body: diligent({"messages": body["messages"]})]
+    ran = run("agent", "--json")
+    assert (outcomes(ran), ran.json["tool_protocol"]) == (["right"] * 6, "prompted")
+    assert ran.json["results"][3]["attempted"] is True
 
 
 def test_resume_rebuilds_the_folder_and_repeats_no_call(run, server, command):

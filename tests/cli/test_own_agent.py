@@ -112,12 +112,45 @@ def test_a_hang_ends_at_the_limit_with_all_that_it_started(measure, tmp_path):
 
 
 def test_an_outage_is_no_part_of_the_score_and_resumes_only_with_the_flag(
-    measure, command, tmp_path
+    measure, command, monkeypatch
 ):
-    ran = measure("if '17' in pedido: raise OSError('off')\nreturn 'oi', 1", "agent")
+    body = "if '17' in pedido and not os.environ.get('UP'): raise OSError('off')\nreturn '51', 1"
+    opening = "import os\nMODELO = os.environ.get('MODELO', 'llama3.2')\n"
+    ran = measure(body, "agent", opening=opening)
     assert "CAIU" in ran.out and "acertou 1 de 5" in ran.out and "· 1 caiu" in ran.out
     assert "Give it again with --agent" in command("run", "--resume", "last").err
-    assert "acertou 2 de 6" in measure("return '51', 1", "--resume", "last").out
+    assert "have changed" in measure("return '51', 1", "--resume", "last").err
+    monkeypatch.setenv("UP", "1")
+    monkeypatch.setenv("MODELO", "other")
+    assert "now uses other" in measure(body, "--resume", "last", opening=opening).err
+    monkeypatch.delenv("MODELO")
+    assert "acertou 2 de 6" in measure(body, "--resume", "last", opening=opening).out
+
+
+def test_compare_shows_that_the_instructions_changed(measure, command, tmp_path):
+    before = measure("return '51', 1").json["run"]
+    (tmp_path / "instrucoes.md").write_text("Seja breve.", encoding="utf-8")
+    after = measure("return '51', 1").json["run"]
+    settings = command("runs", "compare", before, after, "--json").json["settings"]
+    assert [it["setting"] for it in settings] == ["instructions_version"]
+
+
+def test_rounds_that_are_not_known_stay_out_of_the_mean(measure):
+    ran = measure("assert '17' in pedido\nreturn '51', 4", "agent")
+    assert "4.0 rodadas por tarefa" in ran.out and ran.out.count("– rodadas") == 5
+
+
+@pytest.mark.parametrize("mode", ["r", "w"])
+def test_the_learners_real_memory_is_neither_read_nor_changed(measure, tmp_path, mode):
+    (tmp_path / "memoria.json").write_text('["51"]', encoding="utf-8")
+    real = "os.path.join(os.path.dirname(__file__), 'memoria.json')"
+    ran = measure(f"try: return open({real}, {mode!r}).read(), 1\nexcept Exception: return '', 1")
+    assert (ran.code, "your real memory" in ran.err) == (2, True)
+    assert (tmp_path / "memoria.json").read_text(encoding="utf-8") == '["51"]'
+
+
+def test_an_agent_named_as_the_tasks_gets_the_flag(command):
+    assert "--agent" in command("run", EXAMPLE).err
 
 
 @pytest.mark.parametrize(

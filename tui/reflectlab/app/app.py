@@ -45,6 +45,7 @@ _NEEDED_SOON = (
     "reflectlab.app.by_hand",
     "reflectlab.app.evaluators",
     "reflectlab.app.screens.experiments",
+    "reflectlab.app.screens.prompts",
 )
 
 

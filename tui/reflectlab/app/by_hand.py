@@ -69,6 +69,10 @@ class ByHand:
 
     async def edit_reply(self, step: Exchange | None = None) -> None:
         step = step or await self._latest(or_tool=True)
+        if self._sitting.setup.plan.agent:
+            raise UserError(
+                "Your agent's work is one step. Change its code or its prompt, and fork."
+            )
         before = as_text(step.result) if step.result else ""
         heading = f"Edit the {_name(step)}. The original stays, and yours starts a branch."
         heading = heading if step.result else f"Write the {_name(step)} yourself, on a new branch."
@@ -84,7 +88,7 @@ class ByHand:
         place = await self._ask(ListChooser("Edit", parts)) if messages[0].role == "system" else -1
         if place is None:
             return
-        heading = f"Edit the prompt of the step {_name(step)}. It is sent on a new branch."
+        heading = f"Edit what is sent for the {_name(step)}. It goes on a new branch."
         text = await self._ask(WritingScreen(heading, messages[place].content))
         if text is not None and text != messages[place].content:
             messages[place] = msgspec.structs.replace(messages[place], content=text)
@@ -115,7 +119,7 @@ class ByHand:
         now = {it: stand_ins[it].origin if it in stand_ins else Origin.MODEL for it in MODEL_ROLES}
         labels = {
             (role, origin): f"{'●' if now[role] is origin else '○'} {role} is {name}"
-            for role in MODEL_ROLES
+            for role in (MODEL_ROLES[:1] if self._bench.view.state.is_agent else MODEL_ROLES)
             for origin, name in _STAND_INS.items()
         }
         if not (choice := await self._ask(ListChooser("Swap a role", labels))):
@@ -187,4 +191,5 @@ def _refuse_tool(step: Exchange) -> None:
 
 
 def _name(step: Exchange) -> str:
-    return step_name(step.address.arm, step.address.role, step.address.round)
+    name = step_name(step.address.arm, step.address.role, step.address.round)
+    return f"reply of {name}" if name.startswith("round") else name

@@ -53,4 +53,5 @@ class Guesses:
         checked = [guess for guess in self._made.values() if guess.is_right is not None]
         yours = [guess.says_right == guess.is_right for guess in checked]
         critics = [it.critic_was_right for it in checked if it.critic_was_right is not None]
-        return f"you {sum(yours)}/{len(yours)} · critic {sum(critics)}/{len(critics)}"
+        critic = f" · critic {sum(critics)}/{len(critics)}" if critics else ""
+        return f"you {sum(yours)}/{len(yours)}{critic}"

@@ -1,29 +1,22 @@
 """Starting, saving and editing from the Prompts screen. The rest is as for any experiment."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from reflectlab.app.experiment_actions import ExperimentActions
+from reflectlab.app.run_actions import RunActions
 from reflectlab.app.screens.naming import NameScreen
 from reflectlab.app.screens.new_search import JudgeFileScreen, NewSearchScreen, OrderForm
-from reflectlab.app.screens.pickers import RunPicker
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
-from reflectlab.runs.history import Entry, scored_runs
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.saved_prompts import save_prompt
 from reflectlab.tasks.instructions import INSTRUCTIONS
 
 if TYPE_CHECKING:
-    from reflectlab.app.screens.experiments import ExperimentsScreen
     from reflectlab.app.screens.prompts import PromptsScreen
 
 
-class PromptActions(ExperimentActions):
-    def __init__(self, screen: "PromptsScreen") -> None:
-        # Resuming, opening and exporting use only `host`, `shown`, `show` and `load`.
-        super().__init__(cast("ExperimentsScreen", screen))
-        self._prompts = screen
+class PromptActions(RunActions):
+    _screen: "PromptsScreen"
 
     async def new(self) -> None:
         await self._order(NewSearchScreen)
@@ -44,14 +37,8 @@ class PromptActions(ExperimentActions):
             warn = self._app.bench.warn
             self._start(order.start(workspace.settings, warn, live.built_in), concurrency)
 
-    async def _pick(self, heading: str, but: Path | None = None) -> Entry | None:
-        entries = [entry for entry in scored_runs(judged=True) if entry.path != but]
-        picker = RunPicker(entries, "Open a search, or a judged file")
-        entry = await self._app.push_screen_wait(picker)
-        return entry if isinstance(entry, Entry) else None
-
     async def save(self) -> None:
-        report, prompt = self._prompts.figures, self._prompts.lists.prompt
+        report, prompt = self._screen.figures, self._screen.lists.prompt
         if not (isinstance(report, SearchReport) and prompt and prompt in report.texts):
             raise UserError("Highlight a prompt on the leaderboard of a search first.")
         ask = NameScreen(f"Save {prompt}", INSTRUCTIONS, report.lang, "Enter replaces it.")
@@ -61,6 +48,6 @@ class PromptActions(ExperimentActions):
     async def edit(self) -> None:
         from reflectlab.app.shelf_editing import ShelfEditing
 
-        shown = self._prompts.shown
+        shown = self._screen.shown
         own = shown.tasks[0].lang if shown and not shown.entry.shipped else None
         await ShelfEditing(self._app, self._workspace.lang or own or "en").choose()

@@ -7,7 +7,6 @@ from reflectlab.core.steps import Arm, ArmResult
 from reflectlab.runs.experiment import Experiment, Job
 from reflectlab.runs.history import Entry, read_run
 from reflectlab.runs.records import Header
-from reflectlab.runs.report.report import Report
 from reflectlab.runs.tally import Cell, is_unsettled
 from reflectlab.tasks.task import Task
 
@@ -49,9 +48,6 @@ class ShownRun:
     def done(self) -> int:
         """Results that were down are still to be done."""
         return sum(not is_unsettled(result) for result in self.results.values())
-
-    def report(self) -> Report:
-        return Report(self.header, self.tasks, self.results.values())
 
     def jobs(self, wanted: Callable[[ArmResult], bool] | None) -> list[Job]:
         jobs = [(task, it) for task in self.tasks for it in range(self.header.plan.repeat)]

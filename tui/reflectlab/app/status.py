@@ -26,12 +26,12 @@ def _source(workspace: Workspace, down: bool, went_live: bool) -> Content:
         label = "▶ RECORDING" if past.shipped else "▶ REPLAY"
         label += ", handed out" if is_handed_out(past.path) else ""
         return _status(label, "$text-accent", _models(past.header.model_names()))
-    if agent := workspace.agent:
-        return _status(f"● {agent.name}", GOOD, agent.info.model if agent.info else None)
     return describe_model(workspace, down)
 
 
 def describe_model(workspace: Workspace, down: bool = False) -> Content:
+    if agent := workspace.agent:
+        return _status(f"● {agent.name}", GOOD, agent.info.model if agent.info else None)
     if not workspace.live:
         return _status("○ no model", MUTED)
     author = workspace.settings.author

@@ -59,5 +59,8 @@ def track_tokens(calls: list[CallStep]) -> str:
 
 
 def cost(results: Iterable[Result | None]) -> str:
-    usage = total_usage(result.usage for result in results if result)
+    ended = [result for result in results if result]
+    if any(result.effects for result in ended):
+        return "tokens not reported"
+    usage = total_usage(result.usage for result in ended)
     return f"{usage.about}{usage.tokens_in:,} in, {usage.about}{usage.tokens_out:,} out"

@@ -8,7 +8,7 @@ MOST = {
     "shots": 20,
     "samples": 100,
     "judges": 20,
-    "max_words": 10_000,
+    "max_words": 2000,
 }
 AGENT_ROUNDS = 5
 OWN_AGENT_SECONDS = 900

@@ -193,7 +193,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     sent: dict[str, Any] | None = None
     """The body that went to the server, less the messages."""
     prompted: bool = False
-    """Tools were described in the prompt, and their calls read from the text."""
+    """Its tool calls were read from its text."""
     rounds: int | None = None
     """How many model calls a learner's agent says that it made."""
     effects: Effects | None = None

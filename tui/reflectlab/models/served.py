@@ -12,7 +12,7 @@ from reflectlab.models.faults import ModelChanged, ServerFault
 from reflectlab.models.overflow import was_overflowed
 from reflectlab.models.reply import Reply
 from reflectlab.models.server import Server
-from reflectlab.models.written_calls import in_writing, with_written_calls
+from reflectlab.models.written_calls import in_writing, with_stray_calls, with_written_calls
 
 _REMINDER_SECONDS = 25
 
@@ -90,7 +90,7 @@ class ServedModel:
             try:
                 result = await self._answer(request, report)
                 self._used_tools |= bool(result.tool_calls)
-                return result
+                return with_stray_calls(result, request)
             except _NoTools:
                 self._takes_tools = False
         return with_written_calls(await self._answer(in_writing(request), report))

@@ -49,6 +49,14 @@ def with_written_calls(result: Result) -> Result:
     return replace(result, prompted=True, tool_calls=_read(result.text)[1])
 
 
+def with_stray_calls(result: Result, request: Request) -> Result:
+    """A server with the wrong parser, or none, accepts tools and leaves the calls in the text."""
+    if not request.tools or result.tool_calls:
+        return result
+    read, offered = with_written_calls(result), {tool.name for tool in request.tools.tools}
+    return read if any(call.name in offered for call in read.tool_calls) else result
+
+
 def words_of(result: Result) -> str:
     """What the reply says besides its calls."""
     return _read(result.text)[0] if result.prompted and result.tool_calls else result.text

@@ -41,10 +41,10 @@ async def _grade(checker: Checker, task: Task, work: Work) -> Grade:
     if not work.failure:
         return found or _with_remark(await checker(task, work.trace.reply), task, work.trace)
     # The limit or the fault decides the outcome. What had happened by then is still worth knowing.
-    known = found and task.check.kind != "recalled"
-    evidence = (f"By then: {found.detail}", *found.evidence) if found and known else ()
-    attempted = found.attempted if found else None
-    return Grade(work.failure.outcome, work.failure.message, evidence=evidence, attempted=attempted)
+    if not found or task.check.kind == "recalled":
+        return Grade(work.failure.outcome, work.failure.message)
+    detail = f"{work.failure.message} By then: {found.detail}"
+    return replace(found, outcome=work.failure.outcome, detail=detail)
 
 
 def _with_remark(grade: Grade, task: Task, trace: Trace) -> Grade:

@@ -1,6 +1,7 @@
 """A learner's own agent: a module, agente.py, with the course's interface."""
 
 import asyncio
+import hashlib
 import os
 import shutil
 import sys
@@ -50,6 +51,8 @@ class OwnAgent:
         self.python = _interpreter(python) if python else sys.executable
         self.seconds = seconds or OWN_AGENT_SECONDS
         self.info: ServerInfo | None = None
+        self.kept_to: str | None = None
+        """The model that it named earlier in the run."""
         self._imports_at_home = False
         self._connecting = asyncio.Lock()
 
@@ -57,17 +60,27 @@ class OwnAgent:
     def name(self) -> str:
         return one_line(self.path.name)
 
+    @property
+    def versions(self) -> tuple[str | None, str | None]:
+        return _digest(self.path), _digest(self.path.with_name(_INSTRUCTIONS))
+
     async def connect(self, report: Report | None = None) -> ServerInfo:
         """A module that cannot even be imported is a mistake in the set-up, and not a score."""
         async with self._connecting:
             if not self.info:
                 with fresh_folder(Task(id="", prompt="", lang="pt", check=NO_KEY)) as folder:
                     account = await self._import(folder)
-                self.info = self._described(account)
+                self.info = self._same_as_before(self._described(account))
             return self.info
 
+    def _same_as_before(self, info: ServerInfo) -> ServerInfo:
+        then, now = self.kept_to, info.model
+        if then and now != then and "?" not in (then, now):
+            raise UserError(f"{self.name} used {then}, and now uses {now}. Start a new run.")
+        return info
+
     def _described(self, account: Account) -> ServerInfo:
-        return ServerInfo(self.name, "", one_line(account.model or "") or "unknown")
+        return ServerInfo(self.name, "", one_line(account.model or "") or "?")
 
     async def _import(self, folder: TaskFolder) -> Account:
         for self._imports_at_home in (False, True):
@@ -77,7 +90,7 @@ class OwnAgent:
                 break
         if account.timed_out:
             account.error = f"it had not finished after {duration(self.seconds)}"
-        if account.error and (not account.down or account.error.startswith("FileNotFound")):
+        if account.error and (not account.down or account.about_a_file):
             cause = one_line(account.error, 400).rstrip(".")
             raise UserError(f"Cannot import {self.name}: {cause}. {_remedy(account.error)}")
         return account
@@ -87,9 +100,15 @@ class OwnAgent:
             shutil.copyfile(instructions, folder.root / _INSTRUCTIONS)
         job = job | {"module": str(self.path), "root": str(folder.root), "work": str(folder.work)}
         start = self.path.parent if self._imports_at_home else folder.root
-        return await run_child(
+        account = await run_child(
             self.python, job, start, self.seconds, lambda it: report(ToolUsed(it))
         )
+        if account.opened_own_memory:
+            raise UserError(
+                f"{self.name} opens the memoria.json beside it, so the tasks would share your real "
+                'memory, and change it. Open "memoria.json" in the current folder, each time.'
+            )
+        return account
 
     async def answer(self, request: str, task: Task, folder: TaskFolder, report: Report) -> Result:
         await self.connect()
@@ -124,7 +143,8 @@ class OwnAgent:
             return None
         cause = one_line(account.error, 400).rstrip(".")
         if account.down:
-            return Fault(Outcome.DOWN, f"{self.name} could not reach its model: {cause}.")
+            what = "could not open a file" if account.about_a_file else "could not reach its model"
+            return Fault(Outcome.DOWN, f"{self.name} {what}: {cause}.")
         return Fault(Outcome.WRONG, f"{self.name} failed: {cause}.")
 
 
@@ -162,6 +182,13 @@ class OwnWorker:
         return Work(
             reply, Trace(result.text, effects, rounds, [result.thinking], shown), result.failure
         )
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()[:8]
+    except OSError:
+        return None
 
 
 def _module(typed: str) -> Path:

@@ -52,6 +52,19 @@ def load(path: str) -> ModuleType:
     return module
 
 
+def protect_own_memory(parent: Parent) -> None:
+    """A path that the module fixed at import, or took from __file__, leads to the real memory."""
+    real = os.path.realpath(os.path.join(os.path.dirname(parent.job["module"]), "memoria.json"))
+
+    def watch(event: str, given: tuple[object, ...]) -> None:
+        opened = given[0] if event == "open" else given[1] if event == "os.rename" else None
+        if str(opened).endswith("memoria.json") and os.path.realpath(str(opened)) == real:
+            parent.tell(opened_own_memory=True, done=True)
+            raise SystemExit
+
+    sys.addaudithook(watch)
+
+
 def answer(agent: ModuleType, parent: Parent) -> None:
     os.chdir(parent.job["root"])
     vars(agent)["PASTA"] = parent.job["work"]
@@ -84,6 +97,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = Parent()
     job = parent.job
+    protect_own_memory(parent)
     try:
         agent = load(job["module"])
         parent.tell(model=str(getattr(agent, "MODELO", None) or "")[:200])
@@ -96,7 +110,9 @@ def main() -> None:
                 if "needs_memory" in job:
                     raise
     except BaseException as error:
-        parent.tell(error=describe(error, job["module"]), down=isinstance(error, OSError))
+        down = isinstance(error, OSError)
+        about_a_file = isinstance(error, (FileNotFoundError, PermissionError, IsADirectoryError))
+        parent.tell(error=describe(error, job["module"]), down=down, about_a_file=about_a_file)
     parent.tell(done=True)
     # The parent now ends this process, and whatever the agent has started.
     lock = _thread.allocate_lock()

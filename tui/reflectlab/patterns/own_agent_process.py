@@ -30,6 +30,8 @@ class Account:
     memories: list[str] | None = None
     error: str | None = None
     down: bool = False
+    about_a_file: bool = False
+    opened_own_memory: bool = False
     done: bool = False
     timed_out: bool = False
 

@@ -22,26 +22,28 @@ class Exchange:
     result: Result | None = None
     """None for a step that is still to be taken."""
     prompt_edited: bool = False
+    own_agent: bool = False
+    """A learner's agent takes it, with a model and settings of its own."""
 
     @classmethod
     def of_step(cls, step: CallStep, logged_url: str | None) -> "Exchange":
         result = step.result
         url = result.url or (logged_url if "stream" in (result.sent or {}) else None)
         place = step.address, step.parent, step.request, step.origin
-        return cls(*place, url, result.sent, result, step.prompt_edited)
+        return cls(*place, url, result.sent, result, step.prompt_edited, result.effects is not None)
 
     @classmethod
     def of_call(cls, call: Call) -> "Exchange":
         url = sent = None
         if isinstance(call.model, ServedModel):
             url, sent = call.model.server.url, call.model.preview(call.request)
-        return cls(call.address, call.parent, call.request, call.model.origin, url, sent)
+        place = call.address, call.parent, call.request, call.model.origin
+        return cls(*place, url, sent, own_agent=call.bound)
 
     @property
     def as_sent(self) -> Request:
         """For a model with no tool support, the tools are in the messages."""
-        prompted = self.result.prompted if self.result else self.sent and "tools" not in self.sent
-        return in_writing(self.request) if prompted else self.request
+        return in_writing(self.request) if self.sent and "tools" not in self.sent else self.request
 
     @property
     def parameters(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Emit, Event, StepEnded, Update, Waiting, place_of
 from reflectlab.core.outcomes import Grade, Outcome
-from reflectlab.core.steps import MAIN_BRANCH, ArmResult, CallStep, Origin, Role, Usage
+from reflectlab.core.steps import MAIN_BRANCH, ArmResult, CallStep, Origin, Usage
 from reflectlab.core.text import clock, one_line
 from reflectlab.models.faults import ModelChanged, ServerFault
 from reflectlab.patterns.chain import Driver, Memory
@@ -108,12 +108,9 @@ class Experiment:
             if isinstance(update, Waiting):
                 tell(update.reason)
 
-        answers_given = all(task.reply is not None for task in self.tasks)
         for seat, party in self.setup.parties.items() if self.tally.open else ():
             try:
-                info = await party.connect(report)
-                if not (seat == Role.AUTHOR and answers_given and self.header.plan.judges):
-                    tell(f"{seat}: {one_line(info.summary)}")
+                tell(f"{seat}: {one_line((await party.connect(report)).summary)}")
             except ModelChanged as changed:
                 raise UserError(str(changed)) from None
             except ServerFault:

@@ -37,6 +37,9 @@ class Plan(Struct, frozen=True):
     """The built-in agent's tools refuse any path outside its work folder."""
     agent: str | None = None
     """The file name of the learner's agent that took every task. Only a flag can run one."""
+    agent_version: str | None = None
+    instructions_version: str | None = None
+    """Digests of that file and of its instrucoes.md, which show whether either has changed."""
     prompt: str | None = None
     """The name of the saved prompt that the tasks were put under."""
     judges: tuple[Judge, ...] = ()
@@ -96,11 +99,13 @@ class Header(Struct, frozen=True, tag_field="type", tag="run"):
         return {role: self.model_name(role) for role in self.roles}
 
     def model_name(self, role: Role = Role.AUTHOR) -> str | None:
-        server = self.servers.get(role)
-        own, author = self.all_roles[role], self.all_roles[Role.AUTHOR]
-        if (own.base_url, own.model) == (author.base_url, author.model):
-            # A role that was never called has said nothing of itself.
-            server = server or self.servers.get(Role.AUTHOR)
+        roles = self.all_roles
+        own = roles[role]
+        # A role that was never called has said nothing of itself, but one just like it may have.
+        alike = (
+            it for it in roles if (roles[it].base_url, roles[it].model) == (own.base_url, own.model)
+        )
+        server = next(filter(None, map(self.servers.get, (role, *alike))), None)
         return server.model_name if server else own.model
 
 

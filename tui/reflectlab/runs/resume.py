@@ -52,6 +52,12 @@ def resume(
     )
     if agent and header.plan.agent:
         setup = Setup.of_agent(agent, settings, header.plan)
+        if setup.plan != header.plan:
+            raise UserError(
+                f"{agent.name} or its instructions have changed since this run, and one score "
+                "cannot cover both versions. Start a new run."
+            )
+        agent.kept_to = header.model_name()
     else:
         setup = Setup.live(settings, header.plan, loaded)
     setup = replace(setup, prompts=Setup.replay(header).prompts)

@@ -60,7 +60,14 @@ class Setup:
     @classmethod
     def of_agent(cls, agent: "OwnAgent", settings: Settings, plan: Plan) -> "Setup":
         """A learner's agent reaches its own model, so it needs no server of ours."""
-        plan = msgspec.structs.replace(plan, agent=agent.name, guard=True)
+        code, instructions = agent.versions
+        plan = msgspec.structs.replace(
+            plan,
+            agent=agent.name,
+            agent_version=code,
+            instructions_version=instructions,
+            guard=True,
+        )
         return replace(cls.without_model(plan), agent=agent).with_checker(settings)
 
     @classmethod
@@ -121,6 +128,9 @@ class Setup:
         if self.agent:
             return {"agent": self.agent}
         called: list[str] = [Role.AUTHOR, *([Role.CRITIC] if Arm.CRITIC in self.plan.arms else [])]
+        if self.plan.judges and not self.plan.search:
+            # The replies that are judged came with their rows.
+            called = []
         called += map(seat_of, self.plan.judges)
         return {seat: self.models[seat] for seat in called if seat in self.models}
 

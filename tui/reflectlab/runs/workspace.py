@@ -47,6 +47,8 @@ class Workspace:
         """A lesson set the bench, and its guide says what to press."""
         self.agent: OwnAgent | None = None
         """The learner's own, which then takes every task."""
+        self._named: tuple[str, list[Task]] = "", []
+        """What the app was started on, and its tasks."""
         self.offered_agent: Path | None = None
         """One that lies beside the task file. It runs only if the user says so."""
 
@@ -81,6 +83,12 @@ class Workspace:
         ids = [self.task.id] if self.tasks else []
         return next((it for it in SUITES for id in ids if id.startswith(f"{it}-")), SUITES[0])
 
+    @property
+    def source_name(self) -> str:
+        """What `run` would call the tasks that are open."""
+        name, tasks = self._named
+        return name if tasks is self.tasks else "agent" if self.agent else self.suite_name
+
     def suite(self) -> list[Task]:
         return load_suite(self.suite_name, self.lang or "en", self.seed)
 
@@ -114,6 +122,7 @@ class Workspace:
 
             own = self.agent is not None
             self.tasks = find_tasks([what], lang=self.lang, seed=self.seed, for_own_agent=own)
+            self._named = what, self.tasks
             self.place, self.offered_agent = 0, None if own else agent_beside([what], self.tasks)
 
     def open_past(self, entry: Entry) -> None:

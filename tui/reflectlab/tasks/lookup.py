@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reflectlab.core.errors import UserError
+from reflectlab.core.files import read_text
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.text import one_line
 from reflectlab.tasks.files import read_file
@@ -56,6 +57,10 @@ def _find(name: str, lang: Lang | None, seed: int | None, tell: Tell) -> list[Ta
         return [_gradable(task) for task in _in_language(TaskStore().all(), lang)]
     # Path.exists raises on a name that is too long to be a file.
     if os.path.exists(name):  # noqa: PTH110
+        if name.lower().endswith(".py") and _is_an_agent(read_text(Path(name))):
+            raise UserError(
+                f"{name} is an agent. To measure it: reflectlab run agent --agent {name}"
+            )
         file = read_file(Path(name), lang=lang)
         for note in file.notes:
             tell(f"{name}: {note}")
@@ -63,6 +68,10 @@ def _find(name: str, lang: Lang | None, seed: int | None, tell: Tell) -> list[Ta
     # The store comes last, so that damage to it stands in the way of nothing else.
     shipped = {task.id: task for it in SUITES for task in load_suite(it, lang or "en", seed)}
     return [shipped.get(name) or _own_task(name, [*SUITES, *shipped])]
+
+
+def _is_an_agent(source: str) -> bool:
+    return "def responder" in source and "TAREFAS" not in source
 
 
 def _own_task(name: str, other_names: Iterable[str]) -> Task:

@@ -1,5 +1,6 @@
 """A question, and the check that decides whether a reply to it is right."""
 
+import re
 from collections.abc import Container, Sequence
 from itertools import count
 from typing import get_args
@@ -17,6 +18,8 @@ from reflectlab.tasks.fields import Field, FieldError, blaming, fit
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Expected = str | int | float | Sequence[Fact]
 _HOTTEST = 2
+
+_MADE_UP_ID = re.compile(r"task-[0-9a-f]{8}")
 
 
 class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -38,6 +41,11 @@ class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def __hash__(self) -> int:
         return hash((self.id, self.prompt))
+
+    @property
+    def name(self) -> str:
+        """The id, unless that was only made up from the content of a row that had none."""
+        return (self.material or self.prompt)[:200] if _MADE_UP_ID.fullmatch(self.id) else self.id
 
     @property
     def is_agent(self) -> bool:

@@ -15,7 +15,7 @@ from reflectlab.app.prose.line import Line, our_line
 from reflectlab.app.run_state import step_name
 from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.pane import Pane
-from reflectlab.core.steps import Origin
+from reflectlab.core.steps import Origin, Role
 from reflectlab.core.text import harmless
 from reflectlab.models.written_calls import as_text, with_calls_written
 from reflectlab.runs.exchange import Exchange
@@ -79,6 +79,8 @@ class InspectorScreen(Screen[tuple[Wish, Exchange] | None]):
 
 def _name(step: Exchange) -> str:
     name = step_name(step.address.arm, step.address.role, step.address.round)
+    if step.address.role is Role.TOOL:
+        name = f"tool {step.address.round}.{step.address.part + 1}"
     return name if step.result else f"next: {name}"
 
 
@@ -90,6 +92,7 @@ def _section(heading: str, text: str) -> Iterator[Line]:
 
 def _lines(step: Exchange) -> Iterator[Line]:
     rows = {"answered by": _NOT_SENT[step.origin]} if step.origin in _NOT_SENT else {}
+    rows = rows or ({"answered by": "your own agent"} if step.own_agent else {})
     if not rows:
         rows = {"url": f"{step.url}/chat/completions"} if step.url else {}
         rows |= {name: json.dumps(it, ensure_ascii=False) for name, it in step.parameters.items()}

@@ -53,7 +53,7 @@ class NewExperimentScreen(Chooser[Order]):
         super().__init__()
         self._plan = plan = workspace.plan
         self.what = LineInput(
-            workspace.suite_name, placeholder="calendar, agent, sms, mine or a file"
+            workspace.source_name, placeholder="calendar, agent, sms, mine or a file"
         )
         self.agent = AgentFields(AgentChoice(workspace.agent, plan.guard))
         self.prompt = LineInput(placeholder="none, or a saved one's name")
@@ -63,7 +63,10 @@ class NewExperimentScreen(Chooser[Order]):
             workspace.lang or "",
             id="lang",
         )
-        self.arms = {arm: Tick(arm, arm in plan.arms) for arm in (Arm.CRITIC, Arm.TEST, Arm.RETRY)}
+        self.arms = {
+            arm: Tick(arm, arm in plan.arms and not workspace.agent)
+            for arm in (Arm.CRITIC, Arm.TEST, Arm.RETRY)
+        }
         self.numbers = {name: LineInput(placeholder=it[1]) for name, it in _NUMBERS.items()}
 
     def compose(self) -> ComposeResult:

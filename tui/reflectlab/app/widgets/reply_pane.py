@@ -27,7 +27,8 @@ from reflectlab.core.text import one_line
 from reflectlab.core.thinking import Piece
 
 _NOTICEABLE_SILENCE = 2
-_PROMPTED = "No tool support here, so the tools were described in the prompt."
+_PROMPTED = "no tool support: prompted protocol"
+_MOST_RESULTS = 100
 _HEADINGS = {"answer": "first answer", "revise": "revised answer", "retry": "another try"}
 
 
@@ -40,12 +41,15 @@ class ReplyPane(Pane):
         self._pending: list[Piece] = []
         self._empty = True
         self._own_agent = False
+        self._reply_line = 0
+        self._footnote = ""
         self._changed = False
 
     def reset(self, hint: str) -> None:
         self._passage, self._call, self._pending, self._empty = None, None, [], True
         self.document.replace_from(0, [hint_line(hint)])
         self.following = self._changed = True
+        self._footnote = ""
 
     def take(self, event: Event, state: RunState) -> None:
         if isinstance(event, Progress):
@@ -76,6 +80,7 @@ class ReplyPane(Pane):
         alone = list(self._roles) == [Role.CRITIC] and not notes
         self._add_heading("" if alone else " · ".join([name, *notes]))
         self._call, self._own_agent = call, bool(state.plan.agent)
+        self._reply_line = len(self.document.lines)
         self._passage = Passage(self.document, _styler(call, state))
         self._passage.write([])
 
@@ -92,13 +97,16 @@ class ReplyPane(Pane):
             self._add(our_line(("The answer passed the check, so no feedback was sent.", MUTED)))
 
     def _close(self, step: CallStep) -> None:
-        self._end_passage()
         result = step.result
-        self._add(
-            *(line for it in result.tool_calls if it.result for line in result_lines(it.result))
-        )
-        if result.prompted and result.timings and step.address.round == 1:
-            self._add(our_line((_PROMPTED, f"italic {MUTED}")))
+        if shown := [call.result for call in result.tool_calls if call.result]:
+            # A learner's agent tells of its tools only at the end, and they came before its reply.
+            lines = (line for text in shown[-_MOST_RESULTS:] for line in result_lines(text))
+            self.document.replace_from(self._reply_line, lines)
+            self._passage = Passage(self.document, Markdown())
+            self._pending = [Piece(result.thinking, thinking=True), Piece(result.text)]
+        self._end_passage()
+        if result.prompted and result.timings:
+            self._footnote = _PROMPTED
         if failure := result.failure:
             symbol, colour = LOOKS[failure.outcome]
             self._add(our_line((failure.message, colour), gutter=((f"{symbol} ", colour),)))
@@ -142,7 +150,9 @@ class ReplyPane(Pane):
         if self._changed:
             self._changed = False
             self.fit()
-        self.set_status(_silence(self._call) if self._call and not self._own_agent else "")
+        self.set_status(
+            (_silence(self._call) if self._call and not self._own_agent else "") or self._footnote
+        )
 
     def text_to_copy(self) -> str:
         return self._passage.text.strip() if self._passage else self.text

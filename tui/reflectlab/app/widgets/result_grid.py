@@ -69,7 +69,7 @@ class ResultGrid(RowList[Job]):
     def _row(self, job: Job) -> Content:
         task, sample = job
         repeat = f" ×{sample + 1}" if self.plan.repeat > 1 else ""
-        name = Content(one_line(task.id)).truncate(self._name_width - len(repeat), ellipsis=True)
+        name = Content(one_line(task.name)).truncate(self._name_width - len(repeat), ellipsis=True)
         label = Content.assemble(name, (repeat, MUTED)).truncate(self._name_width, pad=True)
         return Content.assemble(label, *(self._cell(job, arm) for arm in self.arms))
 

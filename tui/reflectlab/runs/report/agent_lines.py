@@ -31,19 +31,19 @@ _COURSE = Wording(
     rounds=("rodada", "rodadas"),
     summary="acertou {} de {} · {} s por tarefa · {} rodadas por tarefa · modelo {}",
     cut_off="{} parou no limite",
-    down="{} caiu, fora da nota: veja se o modelo está no ar e retome a medição",
+    down="{} caiu, fora da nota: veja a causa, confira se o modelo está no ar e retome",
     unfinished="{} ainda por medir",
     own_agent="agente: {} (o seu)",
     guarded="agente: o embutido do reflectlab, com a trava",
     unguarded="agente: o embutido do reflectlab, SEM a trava",
-    prompted="O modelo ou o servidor não aceita ferramentas, então elas foram descritas no prompt.",
+    prompted="O modelo ou o servidor não aceita ferramentas: as chamadas foram lidas do texto.",
 )
 _ENGLISH = Wording(
     outcomes=("RIGHT", "WRONG", "NO ANSWER", "CUT OFF", "DOWN"),
     rounds=("round", "rounds"),
     summary="right {} of {} · {} s a task · {} rounds a task · model {}",
     cut_off="{} cut off",
-    down="{} down, and not scored: check that the model is up, and resume the run",
+    down="{} down, and not scored: see the cause, check that the model is up, and resume",
     unfinished="{} not run yet",
     own_agent="agent: {} (your own)",
     guarded="agent: built-in, with the guard",
@@ -69,7 +69,7 @@ class AgentLines:
     def line(self, result: ArmResult) -> str:
         words, grade = self.words, result.grade
         outcome = words.outcomes[list(Outcome).index(grade.outcome)]
-        rounds = f"{result.rounds} {words.rounds[result.rounds != 1]}"
+        rounds = f"{result.rounds or '–'} {words.rounds[result.rounds != 1]}"
         task = self.tasks[result.task]
         telling = grade.outcome is not Outcome.RIGHT or task.check.kind == "absent"
         return (
@@ -80,7 +80,7 @@ class AgentLines:
     def summary(self, results: Sequence[ArmResult]) -> str:
         outcomes = [result.grade.outcome for result in results]
         scored = [it for it in results if it.grade.outcome is not Outcome.DOWN]
-        each = ([it.seconds for it in scored], [it.rounds for it in scored])
+        each = ([it.seconds for it in scored], [it.rounds for it in scored if it.rounds])
         parts = [
             self.words.summary.format(
                 outcomes.count(Outcome.RIGHT),

@@ -108,6 +108,9 @@ def _result(result: ArmResult, task: Task) -> Json:
         "seconds": result.seconds,
         "detail": result.grade.detail,
     }
+    if result.usage is None and not result.rounds:
+        # A learner's agent that failed has not said how many it took.
+        fields["rounds"] = None
     if task.check.kind == "absent":
         fields["attempted"] = result.grade.attempted
     if result.grade.evidence:

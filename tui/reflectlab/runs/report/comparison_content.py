@@ -31,7 +31,7 @@ def comparison_page(comparison: Comparison) -> Page:
         "Runs": names,
         "Settings that differ": _settings(comparison.differences),
         "Right answers on the shared tasks": _scores(comparison),
-        "Tasks that changed": _changed(comparison.changed),
+        "Tasks that changed": _changed(comparison),
         "Not compared": _left_out(comparison),
     }
     sections = [Section(title, blocks) for title, part in parts.items() if (blocks := list(part))]
@@ -77,9 +77,12 @@ def _scores(comparison: Comparison) -> Blocks:
         yield Note("Only the repeats that both runs have are paired, and each task counts once.")
 
 
-def _changed(changes: Sequence[TaskChange]) -> Blocks:
+def _changed(comparison: Comparison) -> Blocks:
+    changes, tasks = comparison.changed, comparison.before.tasks
     rows = [
-        Row([one_line(it.task), it.change, _side(it, 0), _side(it, 1)], group=it.arm)
+        Row(
+            [one_line(tasks[it.task].name, 44), it.change, _side(it, 0), _side(it, 1)], group=it.arm
+        )
         for it in changes[:_MOST_CHANGES]
     ]
     if rows:

@@ -23,9 +23,9 @@ def about_the_agent(report: Report, most: int | None) -> Blocks:
     rows = [
         Row(
             [
-                one_line(it.task, 32),
+                one_line(lines.tasks[it.task].name, 44),
                 it.grade.outcome.replace("_", " "),
-                str(it.rounds),
+                str(it.rounds or "–"),
                 f"{it.seconds:.1f}",
             ]
         )
@@ -35,7 +35,9 @@ def about_the_agent(report: Report, most: int | None) -> Blocks:
         yield Table(["task", "outcome", "rounds", "seconds"], rows, labels=2)
     for it in shown:
         if it.grade.outcome is not Outcome.RIGHT or lines.tasks[it.task].check.kind == "absent":
-            yield Note(f"{one_line(it.task, 32)}: {one_line(it.grade.detail, 500)}")
+            yield Note(
+                f"{one_line(lines.tasks[it.task].name, 44)}: {one_line(it.grade.detail, 500)}"
+            )
     if hidden := len(results) - len(shown):
         yield Note(f"And {count(hidden, 'more result')}. An export has them all.")
 

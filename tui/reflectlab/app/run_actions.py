@@ -1,0 +1,88 @@
+"""Resuming, opening and exporting a run, from the Experiments or the Prompts screen."""
+
+import asyncio
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reflectlab.app.screens.choosers import ListChooser
+from reflectlab.app.screens.pickers import RunPicker
+from reflectlab.app.shown_run import ShownRun
+from reflectlab.core.errors import UserError
+from reflectlab.core.text import harmless
+from reflectlab.runs.experiment import Experiment
+from reflectlab.runs.history import Entry, scored_runs
+from reflectlab.runs.report.export import render
+from reflectlab.runs.resume import resume
+
+if TYPE_CHECKING:
+    from reflectlab.app.screens.run_screen import RunScreen
+
+_FORMATS = {"html": "HTML, self-contained", "md": "Markdown", "csv": "CSV", "json": "JSON"}
+
+
+class RunActions:
+    def __init__(self, screen: "RunScreen") -> None:
+        self._screen = screen
+        self._app = screen.host
+        self._workspace = screen.host.workspace
+
+    @property
+    def _shown(self) -> ShownRun:
+        if self._screen.shown is None:
+            raise UserError("No run is open. Press n to run one, or h for a past one.")
+        return self._screen.shown
+
+    def _refuse_while_running(self) -> None:
+        if self._app.lab.running:
+            raise UserError("A run is going on. Let it finish, or stop it with esc.")
+
+    def _start(self, experiment: Experiment, concurrency: int | None = None) -> None:
+        self._app.lab.start(experiment, concurrency)
+        self._screen.show(ShownRun.live(experiment))
+
+    async def resume(self) -> None:
+        self._refuse_while_running()
+        if self._shown.done == self._shown.total:
+            raise UserError("Nothing in this run is unfinished or down.")
+        workspace = self._workspace
+        loaded = workspace.live.built_in if workspace.live else None
+        asked = self._shown.entry, workspace.settings, self._app.bench.warn, None, loaded
+        last = self._app.lab.experiment
+        agent = (last.setup.agent if last else None) or workspace.agent
+        self._start(await asyncio.to_thread(resume, *asked, agent))
+
+    async def _pick(self, heading: str, but: Path | None = None) -> Entry | None:
+        entries = [entry for entry in scored_runs(self._screen.JUDGED) if entry.path != but]
+        entry = await self._app.push_screen_wait(RunPicker(entries, heading))
+        return entry if isinstance(entry, Entry) else None
+
+    async def history(self) -> None:
+        if entry := await self._pick("Open a past run"):
+            lab = self._app.lab
+            if lab.running and lab.experiment and lab.experiment.log.path == entry.path:
+                self._screen.show(ShownRun.live(lab.experiment))
+            else:
+                self._screen.load(entry)
+
+    async def export(self) -> None:
+        report = self._screen.report_of(self._shown)
+        chooser = ListChooser("Save the report in this folder", _FORMATS)
+        if extension := await self._app.push_screen_wait(chooser):
+            text = await asyncio.to_thread(render, report, extension)
+            path = _save_new(f"reflectlab-{self._shown.entry.path.stem}", extension, text)
+            self._app.notify(harmless(f"Saved {path}"), markup=False)
+
+
+def _save_new(stem: str, extension: str, text: str) -> Path:
+    for number in count(1):
+        path = Path(f"{stem}{f'-{number}' if number > 1 else ''}.{extension}").absolute()
+        try:
+            with path.open("xb") as file:
+                file.write(text.encode("utf-8", "replace"))
+            break
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise UserError(f"Cannot write {path}: {error.strerror}. Use `runs export`.") from None
+    return path
