@@ -3,8 +3,7 @@
 import re
 from contextlib import asynccontextmanager
 
-from textual.app import App
-
+from reflectlab.app.plain_app import PlainApp
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.task import make_task
 
@@ -18,7 +17,7 @@ def saved_task(prompt="Why?", kind="number", expected=1, **fields):
     return TaskStore().add(make_task(prompt=prompt, kind=kind, expected=expected, **fields))
 
 
-class Host(App):
+class Host(PlainApp):
     def __init__(self):
         super().__init__()
         self.runs, self.changes, self.pilot = [], 0, None

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from textual import work
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.content import Content
 from textual.driver import Driver
@@ -24,6 +24,7 @@ from reflectlab.app.commands import commands_of
 from reflectlab.app.connection import Connection
 from reflectlab.app.lab import Lab
 from reflectlab.app.messages import ModelWanted, RunTask, ServerHeard, TasksChanged
+from reflectlab.app.plain_app import PlainApp
 from reflectlab.app.screens.bench import BenchScreen
 from reflectlab.app.status import describe_source
 from reflectlab.core.config import load_config, save_config
@@ -49,7 +50,7 @@ _NEEDED_SOON = (
 )
 
 
-class ReflectApp(App[None]):
+class ReflectApp(PlainApp):
     TITLE = "reflectlab"
     CSS_PATH = ["app.tcss", "lessons/guide.tcss"]
     BINDINGS = [

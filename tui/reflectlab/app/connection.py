@@ -53,7 +53,7 @@ class Connection:
             workspace.past and workspace.chose_past
         )
         if stays:
-            self._app.notify(f"Found {one_line(found.summary)}. Press h to go live.", markup=False)
+            self._app.notify(f"Found {one_line(found.summary)}. Press h to go live.")
         await self._use(settings.with_found(found.url), go_live=not stays)
 
     async def _fetch_missing(self) -> bool:

@@ -8,7 +8,6 @@ from textual.worker import Worker
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Emit, Event, Progress, Waiting
-from reflectlab.core.text import harmless
 from reflectlab.runs.history import Entry
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ class Lab:
             ended_early = f"The server stayed down. {experiment.outage.cause} Then r resumes."
             self.message = ended_early if experiment.outage.lasts else ""
         ending = self.message or f"The experiment has finished: {experiment.standing}."
-        self._app.notify(harmless(ending), markup=False)
+        self._app.notify(ending)
 
     def _tell(self, message: str) -> None:
         self.message = message

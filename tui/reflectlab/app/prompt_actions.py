@@ -6,7 +6,6 @@ from reflectlab.app.run_actions import RunActions
 from reflectlab.app.screens.naming import NameScreen
 from reflectlab.app.screens.new_search import JudgeFileScreen, NewSearchScreen, OrderForm
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import harmless
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.saved_prompts import save_prompt
 from reflectlab.tasks.instructions import INSTRUCTIONS
@@ -43,7 +42,7 @@ class PromptActions(RunActions):
             raise UserError("Highlight a prompt on the leaderboard of a search first.")
         ask = NameScreen(f"Save {prompt}", INSTRUCTIONS, report.lang, "Enter replaces it.")
         if name := await self._app.push_screen_wait(ask):
-            self._app.notify(harmless(save_prompt(report, prompt, name)), timeout=10, markup=False)
+            self._app.notify(save_prompt(report, prompt, name), timeout=10)
 
     async def edit(self) -> None:
         from reflectlab.app.shelf_editing import ShelfEditing

@@ -9,7 +9,6 @@ from reflectlab.app.screens.choosers import ListChooser
 from reflectlab.app.screens.pickers import RunPicker
 from reflectlab.app.shown_run import ShownRun
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import harmless
 from reflectlab.runs.experiment import Experiment
 from reflectlab.runs.history import Entry, scored_runs
 from reflectlab.runs.report.export import render
@@ -71,7 +70,7 @@ class RunActions:
         if extension := await self._app.push_screen_wait(chooser):
             text = await asyncio.to_thread(render, report, extension)
             path = _save_new(f"reflectlab-{self._shown.entry.path.stem}", extension, text)
-            self._app.notify(harmless(f"Saved {path}"), markup=False)
+            self._app.notify(f"Saved {path}")
 
 
 def _save_new(stem: str, extension: str, text: str) -> Path:

@@ -12,7 +12,6 @@ from reflectlab.app.screens.naming import NameScreen
 from reflectlab.app.screens.writing import WritingScreen
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
-from reflectlab.core.text import harmless
 from reflectlab.tasks.instructions import INSTRUCTIONS
 from reflectlab.tasks.rubrics import RUBRICS, parse_rubric
 from reflectlab.tasks.shelves import Shelf
@@ -63,7 +62,7 @@ class ShelfEditing:
                 text = typed
                 self._app.bench.warn(str(error))
             else:
-                self._app.notify(harmless(f"Saved {path}. New runs use it."), markup=False)
+                self._app.notify(f"Saved {path}. New runs use it.")
                 return
 
     async def _add_example(self) -> None:

@@ -144,7 +144,7 @@ class EditorScreen(Screen[Task | None]):
         self._stored, self._clean = saved, draft
         self.app.post_message(TasksChanged())
         if not run:
-            self.notify(f"Saved as {one_line(saved.id)}.", markup=False, timeout=2)
+            self.notify(f"Saved as {one_line(saved.id)}.", timeout=2)
         # What was typed during a slow save is not in it, so the editor then stays open.
         if self.is_active and not self.has_changes:
             self.dismiss(saved)

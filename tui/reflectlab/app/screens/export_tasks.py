@@ -100,7 +100,7 @@ class ExportScreen(ModalScreen[None]):
             self._status.update(problem(str(error)))
             return
         written = len(self._tasks) - len(left_out(self._tasks, self._format.chosen))
-        self.notify(harmless(f"Exported {count(written, 'task')} to {path}"), markup=False)
+        self.notify(f"Exported {count(written, 'task')} to {path}")
         self.action_close()
 
     def action_close(self) -> None:

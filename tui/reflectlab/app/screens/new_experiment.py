@@ -20,7 +20,6 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
 from reflectlab.core.steps import Arm
-from reflectlab.core.text import harmless
 from reflectlab.patterns.own_agent import OwnAgent
 from reflectlab.runs.records import Plan
 from reflectlab.runs.workspace import Workspace
@@ -104,7 +103,7 @@ class NewExperimentScreen(Chooser[Order]):
                 self.dismiss(order)
 
     def _note(self, note: str) -> None:
-        self.notify(harmless(note), timeout=10, markup=False)
+        self.notify(note, timeout=10)
 
     async def _order(self) -> Order:
         limit, seed, rounds, repeat, concurrency = map(self._number, _NUMBERS)

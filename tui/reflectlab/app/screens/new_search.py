@@ -18,7 +18,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
 from reflectlab.core.search import Search
-from reflectlab.core.text import harmless, one_line
+from reflectlab.core.text import one_line
 from reflectlab.runs.log import Warn
 from reflectlab.runs.orders import Examples, JudgeOrder, Panel, SearchOrder
 from reflectlab.tasks.instructions import BASE, INSTRUCTIONS
@@ -108,7 +108,7 @@ class OrderForm(Chooser[tuple[Order, int | None]], Generic[Order]):
         notes: list[str] = []
         if (order := await self._order(notes.append)) and self.is_active:
             for note in notes:
-                self.notify(harmless(note), timeout=10, markup=False)
+                self.notify(note, timeout=10)
             self.dismiss(order)
 
 

@@ -14,7 +14,7 @@ from reflectlab.app.badges import MUTED
 from reflectlab.app.widgets.inputs import LineInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import count, harmless, one_line
+from reflectlab.core.text import count, one_line
 from reflectlab.runs.history import Entry, is_handed_out
 from reflectlab.runs.workspace import Workspace
 from reflectlab.tasks.search import TaskIndex
@@ -95,7 +95,7 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
             mine = TaskStore().all()
         except UserError as error:
             mine = []
-            self.notify(harmless(str(error)), severity="error", timeout=15, markup=False)
+            self.notify(str(error), severity="error", timeout=15)
         self._mine = set(mine)
         self._lists = [mine, self._workspace.tasks, *self._workspace.suites()]
         tasks = list(dict.fromkeys(task for listed in self._lists for task in listed))

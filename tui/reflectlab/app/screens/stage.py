@@ -25,7 +25,6 @@ from reflectlab.core.events import Event, Progress
 from reflectlab.core.judging import Judge
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Arm, Role
-from reflectlab.core.text import harmless
 from reflectlab.models.person import Withdrawn
 from reflectlab.models.recording import NotRecorded
 from reflectlab.runs.room import window_warning
@@ -54,7 +53,7 @@ class Stage(FourPanes):
         self._present()
 
     def warn(self, message: str) -> None:
-        self.notify(harmless(message), severity="warning", timeout=10, markup=False)
+        self.notify(message, severity="warning", timeout=10)
 
     def action_start_over(self) -> None:
         self.conductor.cancel()

@@ -15,7 +15,7 @@ from reflectlab.app.widgets.task_browser import TaskBrowser
 from reflectlab.app.widgets.task_notice import TaskNotice
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import harmless, one_line
+from reflectlab.core.text import one_line
 from reflectlab.tasks.store import Removed, TaskStore
 from reflectlab.tasks.task import Task
 
@@ -176,7 +176,7 @@ class TasksScreen(Screen[None]):
     def _report(self, change: str) -> None:
         self.app.post_message(TasksChanged())
         self.app.clear_notifications()
-        self.notify(harmless(change), markup=False)
+        self.notify(change)
 
     def _complain(self, error: UserError) -> None:
-        self.notify(harmless(str(error)), title="✗ Not done", severity="error", markup=False)
+        self.notify(str(error), title="✗ Not done", severity="error")

@@ -22,7 +22,6 @@ from reflectlab.checks.verdict import read_verdict
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import read_text
 from reflectlab.core.languages import Lang
-from reflectlab.core.text import harmless
 
 _VERDICT_LINES: dict[Lang, tuple[str, str]] = {
     "en": ("VERDICT: INCORRECT", "VERDICT: CORRECT"),
@@ -102,7 +101,7 @@ class WritingScreen(Screen[str | None]):
         except SuspendNotSupported:
             edited = UserError("This terminal cannot hand over to an editor. Edit the text here.")
         if isinstance(edited, UserError):
-            self.notify(harmless(str(edited)), severity="warning", markup=False)
+            self.notify(str(edited), severity="warning")
         else:
             self.box.replace(edited, (0, 0), self.box.document.end)
 

@@ -101,8 +101,8 @@ class RunView(LiveView):
             seen = state.effects or [start]
             self.critic.show(effect_lines(seen[0], seen[-1], None if plan.agent else plan.guard))
         elif state.arm is Arm.JUDGE:
-            width = self.critic.scrollable_content_region.width
-            self.critic.show(judge_lines(plan.judges, state.judgements, width))
+            room = self.critic.scrollable_content_region.size
+            self.critic.show(judge_lines(plan.judges, state.judgements, room))
 
     def on_resize(self) -> None:
         if self.state.arm is Arm.JUDGE:
@@ -119,3 +119,4 @@ class RunView(LiveView):
         for row in self.children:
             row.display = chosen is None or chosen in row.children
         self.set_class(chosen is not None, "one-pane")
+        self.on_resize()

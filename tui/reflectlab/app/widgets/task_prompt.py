@@ -5,7 +5,6 @@ from textual.widgets.text_area import Edit, EditResult
 
 from reflectlab.app.widgets.inputs import TextBox
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import harmless
 from reflectlab.tasks.task import Task
 
 
@@ -33,5 +32,5 @@ class PromptBox(TextBox):
             return pasted_task(pasted.replace("\r\n", "\n").replace("\r", "\n"))
         except UserError as error:
             title = "! Pasted as text, not as a task"
-            self.notify(harmless(str(error)), title=title, severity="warning", markup=False)
+            self.notify(str(error), title=title, severity="warning")
             return None
