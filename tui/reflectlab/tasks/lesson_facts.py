@@ -19,14 +19,14 @@ _ARM_FIGURES = (
     *("right", "wrong", "no_answer", "cut_off", "down", "scored", "share"),
     *("fixed", "broken", "p", "calls", "tokens"),
 )
-_JUDGE_FIGURES = ("score", "agreement", "winner", "training", "unseen")
+_JUDGE_FIGURES = ("score", "agreement", "winner", "training", "unseen", "checked")
 _FREE = (
     *("model", "key", "answer", "revised_answer", "tokens", "added_tokens", "limit", "tool_calls"),
     *("missing", "words", "word_limit", "wrapped"),
     *("tasks", "caught", "missed", "false_alarm", "agreed", "test_better", "test_worse", "test_p"),
     *(f"{arm}.{it}" for arm in ("none", "critic", "test", "retry") for it in _ARM_FIGURES),
-    *(f"{judge}.{it}" for judge in ("generic", "anchored") for it in _JUDGE_FIGURES),
-    *("prompts", "check.winner", "check.training", "check.unseen", "base.unseen", "unseen_p"),
+    *(f"{judge}.{it}" for judge in ("generic", "anchored", "check") for it in _JUDGE_FIGURES),
+    *("prompts", "base.checked"),
 )
 KNOWN: dict[str, tuple[str, ...]] = {
     "lang": tuple(LANGUAGES),

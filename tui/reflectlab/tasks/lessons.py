@@ -66,6 +66,8 @@ class Choice(Struct, frozen=True, forbid_unknown_fields=True):
 class Step(Struct, frozen=True, forbid_unknown_fields=True):
     when: str = ""
     open: Scene | None = None
+    again: bool = False
+    """Open the last scene again, on a recording or on its stand-ins."""
     look: Look | None = None
     find: str = ""
     """That pane is scrolled to the line that starts with this."""
@@ -102,6 +104,12 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
     def nearest(self, lang: Lang) -> Lang:
         return lang if lang in self.languages else self.languages[0]
 
+    def scene_at(self, place: int) -> Scene | None:
+        """What that step opens, if anything."""
+        if self.steps[place].again:
+            return next((it.open for it in reversed(self.steps[:place]) if it.open), None)
+        return self.steps[place].open
+
     @property
     def recordings(self) -> set[str]:
         """The names of those that it opens."""
@@ -127,6 +135,8 @@ def parse_lesson(text: str, source: str) -> Lesson:
     for place, step in enumerate(lesson.steps):
         with _blaming(f"{source}, step {place + 1}"):
             _check_step(lesson, step)
+            if step.again and (step.open or not lesson.scene_at(place)):
+                raise UserError("again repeats an earlier step's open. Use it after one, alone.")
             if step.is_prediction and not any(it.press for it in lesson.steps[place:]):
                 raise UserError("No later step presses a key to settle this. Add one, or explain.")
     return lesson

@@ -8,9 +8,9 @@ from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.outcomes import CriticGrade, Grade, Outcome, compare, grade_critic
 from reflectlab.core.steps import Arm, ArmResult, Origin, Role
 from reflectlab.core.text import one_line
-from reflectlab.patterns.trials import CHECK
 from reflectlab.patterns.wrapper import TooLong, ticket_of, with_ticket
 from reflectlab.runs.report.figures import amount, p_text, percent
+from reflectlab.runs.report.kinds import AnyReport
 from reflectlab.runs.report.report import Report
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.scores import ArmScore
@@ -108,9 +108,16 @@ def _wrapper(reply: str, ticket: str, max_words: int | None) -> Found:
         yield from (("wrapper", "untouched" if text == reply else "added"), ("wrapped", text))
 
 
-def report_facts(report: Report | SearchReport) -> Facts:
-    found = _search(report) if isinstance(report, SearchReport) else _experiment(report)
-    return _facts(iter([("source", "recording"), ("model", report.header.model_name()), *found]))
+def report_facts(report: AnyReport) -> Facts:
+    return _facts(_report(report))
+
+
+def _report(report: AnyReport) -> Found:
+    yield from (("source", "recording"), ("model", report.header.model_name()))
+    if isinstance(report, SearchReport):
+        yield from _search(report)
+    elif isinstance(report, Report):
+        yield from _experiment(report)
 
 
 def _experiment(report: Report) -> Found:
@@ -134,18 +141,17 @@ def _arm(own: ArmScore) -> Found:
 
 
 def _search(report: SearchReport) -> Found:
-    base = report.standing(BASE, UNSEEN)
-    yield from (("prompts", len(report.rivals)), ("base.unseen", _mean(base.mean())))
+    yield "prompts", len(report.rivals)
+    yield "base.checked", _mean(report.standing(BASE, UNSEEN).mean())
     for judge in report.judges:
         yield f"{judge}.agreement", _mean(report.prompt_correlation(judge))
     for by, name in report.winners.items():
         if name:
             unseen = report.standing(name, UNSEEN)
             yield f"{by}.winner", name
-            yield f"{by}.training", _mean(report.standing(name, TRAINING).mean())
-            yield f"{by}.unseen", _mean(unseen.mean())
-            if by == CHECK:
-                yield "unseen_p", _p(unseen.against(base).p_value)
+            yield f"{by}.training", _mean(report.standing(name, TRAINING).mean(by))
+            yield f"{by}.unseen", _mean(unseen.mean(by))
+            yield f"{by}.checked", _mean(unseen.mean())
 
 
 def _mean(value: float | None) -> str | None:

@@ -54,6 +54,7 @@ class Guide(VerticalGroup, can_focus=True):
     def __init__(self, teacher: "Teacher") -> None:
         super().__init__()
         self._teacher = teacher
+        self.situation: Situation | None = None
         self.words, self.keys = Static(), Static(id="guide-keys")
         self.source = Static(id="guide-source")
         self._scroller = VerticalScroll(self.words, can_focus=False)
@@ -63,7 +64,7 @@ class Guide(VerticalGroup, can_focus=True):
         yield Horizontal(self.keys, self.source)
 
     def show(self, text: GuideText, source: tuple[str | None, str | None]) -> None:
-        self.border_title = text.title()
+        self.situation, self.border_title = text.situation, text.title()
         self.words.update(text.body())
         self.keys.update(text.keys())
         self.source.update(text.source(*source))

@@ -15,7 +15,6 @@ from reflectlab.core.settings import OwnChecker
 from reflectlab.core.steps import Role
 from reflectlab.models.model import Model
 from reflectlab.runs.history import Entry
-from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.sitting import Sitting
 from reflectlab.runs.tree import Track
 from reflectlab.runs.workspace import Workspace
@@ -109,14 +108,9 @@ class RunPlace:
     enlarged: bool = False
 
     @classmethod
-    async def of(cls, entry: Entry) -> "RunPlace":
-        def read() -> RunPlace:
-            run = ShownRun.past(entry)
-            searched = run.header.plan.search
-            parts = run.header, run.tasks, run.results.values()
-            return cls(run, report_facts(SearchReport(*parts) if searched else run.report()))
-
-        return await asyncio.to_thread(read)
+    async def opened(cls, app: "ReflectApp", entry: Entry) -> "RunPlace":
+        run = await asyncio.to_thread(ShownRun.past, entry)
+        return cls(run, report_facts((await _show(app, run)).report_of(run)))
 
     def now(self, app: "ReflectApp") -> "RunPlace":
         return replace(self, enlarged=app.screen.has_class("report-only"))
@@ -132,19 +126,20 @@ class RunPlace:
         return {**self.figures, "view": "report" if self.now(app).enlarged else "list"}
 
     async def restore(self, app: "ReflectApp") -> None:
-        entry, lab = self.run.entry, app.lab
-        screen: ExperimentsScreen | PromptsScreen
-        if entry.header.is_judged:
-            lab.prompts_place = PromptsPlace()
-            screen = PromptsScreen(entry)
-        else:
-            lab.last_shown, screen = None, ExperimentsScreen()
-        await app.push_screen(screen)
-        # It would go on to load the latest run.
-        screen.workers.cancel_group(screen, "loading")
-        screen.show(self.run)
+        screen = await _show(app, self.run)
         if self.enlarged:
             screen.action_report()
+
+
+async def _show(app: "ReflectApp", run: ShownRun) -> ExperimentsScreen | PromptsScreen:
+    """From the top, with no filter, whatever the screen was last left at."""
+    app.lab.prompts_place, app.lab.last_shown = PromptsPlace(), None
+    screen = (PromptsScreen if run.header.is_judged else ExperimentsScreen)(run.entry)
+    await app.push_screen(screen)
+    # The run has been read already.
+    screen.workers.cancel_group(screen, "loading")
+    screen.show(run)
+    return screen
 
 
 Place = BenchPlace | RunPlace

@@ -43,9 +43,7 @@ class Staging:
         if self._scene.screen == "bench":
             self._set_bench(live and self._workspace.live is not None)
             return BenchPlace.of(self._app, self._limit)
-        place = await RunPlace.of(self._named_recording())
-        await place.restore(self._app)
-        return place
+        return await RunPlace.opened(self._app, self._named_recording())
 
     def _set_bench(self, live: bool) -> None:
         scene, workspace = self._scene, self._workspace

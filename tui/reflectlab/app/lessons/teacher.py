@@ -10,6 +10,7 @@ from reflectlab.app.lessons.guide import Guide, dress
 from reflectlab.app.lessons.guide_text import GuideText, Situation
 from reflectlab.app.lessons.places import BenchPlace
 from reflectlab.app.lessons.walk import Walk
+from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.tasks.lesson_progress import load_progress
@@ -24,9 +25,8 @@ _GLANCE_SECONDS = 0.05
 
 class Teacher:
     def __init__(self, app: "ReflectApp", shelved: Shelved, lang: Lang, live: bool) -> None:
-        assert shelved.lesson
         self._app, self.shelved = app, shelved
-        self.walk = Walk(app, shelved.lesson, shelved.lesson.nearest(lang), live)
+        self.walk = Walk(app, shelved, lang, live)
         self.moving = False
         self._before = BenchPlace.of(app, None)
         self._guides: dict[Screen[Any], Guide] = {}
@@ -57,7 +57,8 @@ class Teacher:
     def situation(self) -> Situation:
         walk, state = self.walk, self._app.bench.view.state
         if not walk.is_in_place:
-            return Situation.IN_DIALOGUE if walk.page.step.roam else Situation.AWAY
+            led_here = walk.page.step.roam and not self._app.screen.query(TopBar)
+            return Situation.IN_DIALOGUE if led_here else Situation.AWAY
         if walk.is_down:
             return Situation.DOWN
         streaming = isinstance(walk.page.place, BenchPlace) and any(
@@ -74,15 +75,15 @@ class Teacher:
         walk, situation = self.walk, self.situation
         if action == "back":
             self._move(walk.go_back)
+        elif situation is Situation.AWAY:
+            self._move(walk.come_back)
         elif action == "skip" and walk.page.step.roam:
             self._move(self._skip)
-        elif situation in (Situation.AWAY, Situation.IN_DIALOGUE):
-            self._move(walk.come_back)
         elif situation is Situation.DOWN:
             self._move(walk.go_offline)
         elif situation is Situation.TO_PRESS:
             self._app.simulate_key(walk.page.step.press.split()[0])
-        elif situation is not Situation.WAITING:
+        elif situation in (Situation.READING, Situation.ASKING):
             self._move(walk.go_on)
 
     async def _skip(self) -> None:

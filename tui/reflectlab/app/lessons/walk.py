@@ -12,7 +12,8 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.core.text import harmless
 from reflectlab.tasks.lesson_facts import Facts, holds
-from reflectlab.tasks.lessons import Lesson, Step
+from reflectlab.tasks.lesson_shelf import Shelved
+from reflectlab.tasks.lessons import Step
 
 if TYPE_CHECKING:
     from reflectlab.app.app import ReflectApp
@@ -21,9 +22,10 @@ if TYPE_CHECKING:
 class Walk:
     """Its moves may wait for the user, so each is awaited from a worker."""
 
-    def __init__(self, app: "ReflectApp", lesson: Lesson, lang: Lang, live: bool) -> None:
-        self._app = app
-        self.lesson, self.lang, self.live = lesson, lang, live
+    def __init__(self, app: "ReflectApp", shelved: Shelved, lang: Lang, live: bool) -> None:
+        assert shelved.lesson
+        self._app, self._file = app, shelved.path.name
+        self.lesson, self.lang, self.live = shelved.lesson, shelved.lesson.nearest(lang), live
         self.pages: list[Page] = []
         self.finished = False
 
@@ -95,13 +97,12 @@ class Walk:
         for number, step in list(enumerate(self.lesson.steps))[start:]:
             if not holds(step.when, facts):
                 continue
-            if step.open:
+            if scene := self.lesson.scene_at(number):
                 if not await self._app.back_to_bench():
                     return
+                staging = Staging(self._app, self.lesson, scene, self.lang)
                 try:
-                    place = await Staging(self._app, self.lesson, step.open, self.lang).open(
-                        self.live
-                    )
+                    place = await staging.open(self.live and not step.again)
                 except UserError as error:
                     self._fail(number, error)
                     return
@@ -119,7 +120,7 @@ class Walk:
         return steps[0].is_prediction and holds(next(it.until for it in steps if it.press), facts)
 
     def _fail(self, number: int, error: UserError) -> None:
-        words = Content(harmless(f"Step {number + 1}: {error}"))
+        words = Content(harmless(f"{self._file}, step {number + 1}: {error}"))
         place = BenchPlace.of(self._app, None)
         self.pages.append(Page(number, Step(), words, {"lang": self.lang}, place, failed=True))
 
