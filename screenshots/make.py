@@ -1,4 +1,4 @@
-"""Redraws the pictures in this folder from the real app, replaying the recording that ships.
+"""Redraws the pictures in this folder from the real app, replaying the recordings that ship.
 
 python screenshots/make.py
 """
@@ -15,11 +15,15 @@ from reflectlab.runs.records import Plan
 from reflectlab.runs.workspace import Workspace
 
 SIZE = (120, 34)
-FINISH = object()
+FINISH, WAIT = object(), object()
 SCENES = {
     "bench": ("days-between-04", ["r", FINISH]),
     "editor": ("working-days-04", ["d"]),
     "experiments": (None, ["3"]),
+    "agent": ("agent-secret", ["u", "space", "enter", "r", FINISH]),
+    "prompts": (None, ["4"]),
+    "lesson": (None, ["5", "enter", "enter", "space", WAIT]),
+    "presenter": ("days-between-04", ["P", "space", WAIT, "space", WAIT, *"yyyyyyywww"]),
 }
 
 
@@ -31,9 +35,9 @@ async def photograph(name, task, keys):
         for key in keys:
             while key is FINISH and not app.bench.view.state.result:
                 await pilot.pause(0.1)
-            if key is not FINISH:
+            if key not in (FINISH, WAIT):
                 await pilot.press(key)
-            await pilot.pause(0.3)
+            await pilot.pause(4 if key is WAIT else 0.4)
         picture = app.export_screenshot()
     # Without its web font, the picture fetches nothing.
     picture = re.sub(r"@font-face \{.*?\}\s*", "", picture, flags=re.DOTALL)

@@ -1,5 +1,9 @@
-"""Seeded random keys, clicks and resizes during live streams. Nothing may crash or spoil a log."""
+"""Seeded random keys, clicks and resizes during live streams. Nothing may crash or spoil a log.
 
+RANDOM_USE_SEEDS=100 makes it a longer search.
+"""
+
+import os
 import random
 import time
 
@@ -8,11 +12,22 @@ import pytest
 from reflectlab.models import recording
 from reflectlab.runs.history import own_runs, read_run
 from tests.app.bench_driver import open_bench
-from tests.loopback import Raw, refuses, says
+from tests.loopback import Raw, calls, recorded, refuses, says
 from tests.samples import REVIEW, RIGHT, WRONG
 
-KEYS = [*"rrraefipvosjgywxzchlnt123", *["space", "enter", "escape", "ctrl+s"] * 5, "tab", "plus"]
+KEYS = [
+    *"rrraefipvosjgywxzchlntkuPd12345",
+    *["space", "enter", "escape", "ctrl+s"] * 5,
+    "tab",
+    "plus",
+]
 KEYS += ["left", "right", "up", "down", "down", "left_square_bracket", "right_square_bracket", "f1"]
+TOOL_CALLS = [
+    ("read_file", {"path": "../secret.txt"}),
+    ("write_file", {"path": "[/x].txt", "content": "\x1b[2J\n" * 30}),
+    ("remember", {"fact": "[b]Biscuit"}),
+    ("fly", "{"),
+]
 
 
 async def use_at_random(seed, server, moves):
@@ -28,10 +43,15 @@ async def use_at_random(seed, server, moves):
             server_chance.choice([RIGHT, WRONG, REVIEW, f"<think>hm</think>{REVIEW}"])
         ).parts
         broken = Raw(slowly(parts[:3]), reset=True)
+        if "tools" in body and server_chance.random() < 0.6:
+            parts = calls(*server_chance.sample(TOOL_CALLS, 2)).parts
+        elif body.get("logprobs"):
+            parts = server_chance.choice([recorded("vllm", "judge-digit"), says("yes")]).parts
         return server_chance.choice([Raw(slowly(parts))] * 6 + [broken, refuses(400, "no")])
 
     server.script = [reply]
-    async with open_bench(server.url if seed % 2 else None) as (pilot, _):
+    what = [None, "agent", "sms"][seed % 3]
+    async with open_bench(server.url if seed % 4 else None, what=what) as (pilot, _):
         for _ in range(moves):
             roll, (width, height) = chance.random(), pilot.app.size
             if type(pilot.app.screen).__name__ in ("BuiltInScreen", "ConnectionScreen"):
@@ -48,7 +68,7 @@ async def use_at_random(seed, server, moves):
         assert read_run(entry).tasks
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("RANDOM_USE_SEEDS", 4))))
 async def test_random_use(seed, server, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(recording, "_LONGEST_SECONDS", 0.1)

@@ -1,0 +1,60 @@
+"""Writes docs/keys.md from the screens' own bindings.
+
+python -m tests.keys_page
+"""
+
+from pathlib import Path
+
+from textual.binding import Binding
+from textual.keys import format_key
+
+from reflectlab.app.app import ReflectApp
+from reflectlab.app.lessons.screen import LessonsScreen
+from reflectlab.app.screens.bench import BenchScreen
+from reflectlab.app.screens.editor import EditorScreen
+from reflectlab.app.screens.experiments import ExperimentsScreen
+from reflectlab.app.screens.presenter import PresenterScreen
+from reflectlab.app.screens.prompts import PromptsScreen
+from reflectlab.app.screens.tasks import TasksScreen
+
+PAGE = Path(__file__).parent.parent / "docs" / "keys.md"
+SCREENS = {
+    "Everywhere": ReflectApp,
+    "Bench": BenchScreen,
+    "Presenter view": PresenterScreen,
+    "Tasks": TasksScreen,
+    "Task editor": EditorScreen,
+    "Experiments": ExperimentsScreen,
+    "Prompts": PromptsScreen,
+    "Lessons": LessonsScreen,
+}
+OPENING = """# Keys
+
+`?` lists the keys of the screen that you are on, and `ctrl+p` finds an action by name. The bottom
+row, the tabs and the lists also take clicks. While you are typing, use the function keys.
+
+In a pane, `tab` moves to the next one, `↑` and `↓` scroll and stop it following a stream, and `end`
+follows again. Copying uses the terminal's clipboard sequence (OSC 52). macOS Terminal ignores it,
+and tmux needs `set -g set-clipboard on`.
+"""
+
+
+def rows(screen):
+    keys = {}
+    for binding in Binding.make_bindings(screen.BINDINGS):
+        if binding.tooltip:
+            name = binding.key if binding.key == "enter" else format_key(binding.key)
+            keys.setdefault(binding.tooltip, []).append(f"`{name}`")
+    return [f"| {', '.join(names)} | {meaning} |" for meaning, names in keys.items()]
+
+
+def page():
+    tables = (
+        "\n".join([f"## {title}\n", "| Key | Action |", "|---|---|", *rows(screen), ""])
+        for title, screen in SCREENS.items()
+    )
+    return "\n".join([OPENING, *tables])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

@@ -1,0 +1,97 @@
+"""The manual stays true: its commands run, its flags exist and its links lead somewhere."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from reflectlab.cli.main import COMMANDS
+from tests import keys_page
+from tests.cli.conftest import command  # noqa: F401
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ROW = {"prompt": "What is 2 and 2?", "check": {"kind": "number", "expected": 4}}
+FILES = {
+    "tasks.jsonl": json.dumps(ROW),
+    "replies.jsonl": json.dumps(ROW | {"reply": "4"}),
+    "quiz.csv": "question,answer\nWhat is 2 and 2?,4\n",
+    "medir.py": 'TAREFAS = [("quanto é 2 mais 2?", {}, ("resposta", "4"))]',
+    "agente.py": 'def responder(pedido, mostrar):\n    return "4", 1\n',
+}
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def shell_lines(page):
+    blocks = re.findall(r"```sh\n(.*?)```", text_of(page), re.DOTALL)
+    return [line.strip() for it in blocks for line in it.replace("\\\n", " ").strip().split("\n")]
+
+
+def commands_in(page):
+    lines = (shlex.split(it, comments=True) for it in shell_lines(page))
+    return [words[1:] for words in lines if words[:1] == ["reflectlab"]]
+
+
+def on_loopback(words, url):
+    """Every address becomes the test's own server, and nothing is downloaded or takes long."""
+    words = words[: words.index(">")] if ">" in words else words
+    words = [url if re.search(r"^http|:\d{4}$", it) else it for it in words]
+    words = ["stand-in" if it.startswith("local:") else it for it in words]
+    smaller = {"run": ["--limit", "2"], "optimize": ["--variants", "1", "--best-of", "0"]}
+    return words + (smaller.get(words[0], []) if words and "--resume" not in words else [])
+
+
+@pytest.mark.parametrize("page", filter(commands_in, PAGES), ids=lambda page: page.name)
+def test_the_commands_of_a_page_run_in_order(page, command, server, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("REFLECTLAB_BASE_URL", server.url)
+    shutil.copytree(ROOT / "examples", "examples")
+    for name, text in FILES.items():
+        Path(name).write_text(text, encoding="utf-8")
+    for prompt in ("One?", "Two?"):
+        command("tasks", "add", "--prompt", prompt, "--kind", "number", "--expected", 1)
+    first = None
+    for words in commands_in(page):
+        ran = command(
+            *(first if it == "ID_OF_THE_FIRST" else it for it in on_loopback(words, server.url))
+        )
+        # The app gets as far as wanting a terminal only once its options and tasks are good.
+        assert ran.code == 0 or "The app needs a terminal" in ran.err, (words, ran.err)
+        first = first or next(iter(re.findall(r"--replay (\S+)", ran.err)), None)
+
+
+def test_commands_named_in_the_text_exist_with_their_flags(command):  # noqa: F811
+    named = {it for page in PAGES for it in re.findall(r"`reflectlab ([^`]+)`", text_of(page))}
+    for line in named:
+        words = re.split(r"[ \[\]\\|]+", line)
+        depth = 0 if words[0] not in COMMANDS else 2 if words[0] in ("runs", "tasks") else 1
+        shown = command(*words[:depth], "--help")
+        flags = [word for word in words if word.startswith("--")]
+        assert shown.code == 0 and all(flag in shown.out for flag in flags), line
+
+
+def test_every_page_installs_it_as_the_readme_does():
+    installs = {
+        it for page in PAGES for it in shell_lines(page) if it.startswith("python3 -m venv")
+    }
+    assert installs == {it for it in shell_lines(PAGES[0]) if it.startswith("python3 -m venv")}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE) if anchor else []
+        slugs = [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings]
+        assert not anchor or anchor in slugs, (path, anchor)
+
+
+def test_the_page_of_keys_is_up_to_date():
+    assert text_of(keys_page.PAGE) == keys_page.page(), "Run: python -m tests.keys_page"
