@@ -178,6 +178,11 @@ class ReflectApp(PlainApp):
         if not await self._may_leave():
             return False
         while self.screen is not self.bench:
+            # Neither its mounting nor its workers may go on once its widgets are being removed.
+            if not self.screen.is_mounted:
+                await asyncio.sleep(0.005)
+                continue
+            self.workers.cancel_node(self.screen)
             # Dismissing, unlike popping, also answers whoever waits for the screen.
             await self.screen.dismiss(None)
         return True
