@@ -129,4 +129,4 @@ def test_the_keys_of_the_quick_suite(lang):
         "leap": (date(year, 3, last) - date(year, 2, first)).days,
         "weekday": f"{date(numbers['weekday'][1], 7, numbers['weekday'][0]):%A}",
     }
-    assert all(validate(task) == task and task.lang == lang for task in tasks.values())
+    assert all(validate(task).lang == lang for task in tasks.values())

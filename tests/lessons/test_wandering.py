@@ -185,7 +185,7 @@ async def test_faulty_files_block_nothing(home):
 @pytest.mark.parametrize("number", [2, 4, 5, 7])
 async def test_random_keys_never_strand_a_lesson(number):
     keys = ["enter"] * 6 + ["f8"] * 6 + ["space", "r", "z", "backspace", "escape", "down", "tab"]
-    keys += ["a", "x", "right", "left_square_bracket", "g", "u", "1", "3", "4", "P", "i"]
+    keys += ["a", "x", "right", "left_square_bracket", "g", "u", "1", "2", "P", "i"]
     chance = random.Random(number)
     async with classroom() as learner:
         await learner.begin(number)

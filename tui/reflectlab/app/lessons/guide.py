@@ -77,6 +77,8 @@ class Guide(VerticalGroup, can_focus=True):
         self.call_after_refresh(self._scroll_to, step)
 
     def _scroll_to(self, step: Step) -> None:
+        if not self.is_attached:
+            return
         self._scroller.scroll_home(animate=False)
         pane = _looked_at(self.screen, step)
         if isinstance(pane, Pane) and step.find:
