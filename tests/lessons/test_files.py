@@ -116,7 +116,9 @@ def test_the_command_refuses_with_a_remedy(capsys, words, message):
 def test_the_keys_of_the_quick_suite(lang):
     tasks = {task.id.removeprefix("quick-"): task for task in load_suite("quick", lang)}
     numbers = {id: list(map(int, re.findall(r"\d+", it.prompt))) for id, it in tasks.items()}
-    letter, word = re.search(r' ([a-z]) .*"(\w+)"', tasks["letters"].prompt).groups()
+    letter, word = re.search(
+        r'(?:letter|letra|litera) (\w) .*"(\w+)"', tasks["letters"].prompt
+    ).groups()
     friday, (first, year, last, _) = date(2027, 1, 1), numbers["leap"]
     assert friday.weekday() == 4
     assert {id: task.check.value for id, task in tasks.items()} == {

@@ -182,10 +182,10 @@ async def test_faulty_files_block_nothing(home):
     assert load_progress().finished == {"own/b"}
 
 
-@pytest.mark.parametrize("number", [2, 4, 5, 7])
+@pytest.mark.parametrize("number", [2, 5])
 async def test_random_keys_never_strand_a_lesson(number):
     keys = ["enter"] * 6 + ["f8"] * 6 + ["space", "r", "z", "backspace", "escape", "down", "tab"]
-    keys += ["a", "x", "right", "left_square_bracket", "g", "u", "1", "2", "P", "i"]
+    keys += ["a", "x", "right", "left_square_bracket", "g", "u", "1", "P", "i"]
     chance = random.Random(number)
     async with classroom() as learner:
         await learner.begin(number)

@@ -62,7 +62,8 @@ class _Clause:
         if self.fact not in facts or self.sign in ("known", "unknown"):
             return self.sign == ("known" if self.fact in facts else "unknown")
         if self.sign in _ORDERS:
-            own, other = _number(facts[self.fact]), _number(facts.get(*self.values * 2))
+            bound = self.values[0]
+            own, other = _number(facts[self.fact]), _number(facts.get(bound, bound))
             return own is not None and other is not None and _ORDERS[self.sign](own, other)
         return (facts[self.fact] in self.values) == (self.sign == "=")
 

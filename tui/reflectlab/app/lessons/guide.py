@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from reflectlab.app.lessons.guide_text import GuideText, Situation
 from reflectlab.app.widgets.pane import Pane
+from reflectlab.app.widgets.row_list import RowList
 from reflectlab.tasks.lessons import Step
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def dress(screen: Screen[Any], step: Step | None, guided: bool = False) -> None:
     if pane:
         pane.add_class("looked-at")
     screen.set_class(guided, "guided")
-    for name in ("checker", "tokens"):
+    for name in ("author", "critic", "checker", "tokens"):
         screen.set_class(step is not None and step.look == name, f"on-{name}")
 
 
@@ -74,9 +75,9 @@ class Guide(VerticalGroup, can_focus=True):
 
     def take_the_floor(self, step: Step) -> None:
         self.focus()
-        self.call_after_refresh(self._scroll_to, step)
+        self.call_after_refresh(self._bring_into_view, step)
 
-    def _scroll_to(self, step: Step) -> None:
+    def _bring_into_view(self, step: Step) -> None:
         if not self.is_attached:
             return
         self._scroller.scroll_home(animate=False)
@@ -99,7 +100,8 @@ class Guide(VerticalGroup, can_focus=True):
             return
         pane = self._scroller if self._scroller.max_scroll_y else _looked_at(self.screen, page.step)
         if pane:
-            pane.scroll_relative(y=by, animate=False)
+            inner = (it for it in pane.query(RowList) if it.display)
+            next(inner, pane).scroll_relative(y=by, animate=False)
 
     async def on_click(self, event: events.Click) -> None:
         meta = event.style.meta

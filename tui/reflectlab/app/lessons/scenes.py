@@ -34,7 +34,7 @@ _STAND_IN_TASK = "stand-in"
 class Staging:
     def __init__(self, app: "ReflectApp", lesson: Lesson, scene: Scene, lang: Lang) -> None:
         self._app, self._workspace = app, app.workspace
-        self._scene, self._lang = scene, lang
+        self._scene, self._lang, self._arm = scene, lang, Arm(scene.arm)
         self._limit = scene.max_tokens or lesson.max_tokens
         self._task_id = in_language(scene.task, lang)
         self._recording = in_language(scene.recording, lang)
@@ -59,7 +59,7 @@ class Staging:
             workspace.open_task(recorded[1])
         elif task:
             workspace.tasks, workspace.place = [task if goes_live else self._stand_in(task)], 0
-        workspace.arm = Arm(scene.arm)
+        workspace.arm = self._arm
         self._app.bench.view.enlarge(None)
         self._app.bench.action_start_over()
 
@@ -67,7 +67,7 @@ class Staging:
         """The lesson's words assume the usual plan, whatever flags the app was started with."""
         workspace, lang = self._workspace, self._lang
         rubrics = [load_rubric(name, lang) for name in USUAL_RUBRICS]
-        judges = make_judges(rubrics) if self._scene.arm == Arm.JUDGE else ()
+        judges = make_judges(rubrics) if self._arm is Arm.JUDGE else ()
         workspace.plan = Plan(guard=self._scene.guard, judges=judges)
         workspace.settings = replace(workspace.settings, checker=None)
         workspace.past, workspace.agent, workspace.sample, workspace.lang = None, None, 0, lang
@@ -111,7 +111,7 @@ class Staging:
             ids = [task.id for task in run.tasks]
             for task in run.tasks:
                 named = task.id == self._task_id if self._recording else task == wanted
-                arm = Arm.NONE if task.is_agent else Arm(scene.arm)
+                arm = Arm.NONE if task.is_agent else self._arm
                 result = run.results.get((task.id, 0, arm))
                 if scene.like:
                     kin = named or not (task.is_agent or (wanted and wanted.is_agent))
@@ -125,7 +125,7 @@ class Staging:
     def _fitting_recordings(self) -> Iterator[Entry]:
         for entry in recordings():
             header, scene = entry.header, self._scene
-            alike = (header.plan.guard, header.is_judged) == (scene.guard, scene.arm == Arm.JUDGE)
+            alike = (header.plan.guard, header.is_judged) == (scene.guard, self._arm is Arm.JUDGE)
             if alike and self._lang in header.prompts:
                 yield entry
 

@@ -7,7 +7,7 @@ from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Fault, Origin, Request, Result
 from reflectlab.models.fixed import FixedReply
 
-_DOWN = Fault(Outcome.DOWN, "This stand-in acts a server that does not answer. Retry with space.")
+_DOWN = Fault(Outcome.DOWN, "No reply came: this stand-in is acting an outage.")
 
 
 class Scripted:

@@ -2,9 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual.screen import Screen
+from textual.worker import Worker
 
 from reflectlab.app.lessons.guide import Guide, dress
 from reflectlab.app.lessons.guide_text import GuideText, Situation
@@ -31,6 +33,7 @@ class Teacher:
         self._before = BenchPlace.of(app, None)
         self._guides: dict[Screen[Any], Guide] = {}
         self._drawn: object = None
+        self._worker: Worker[None] | None = None
         self._clock = app.set_interval(_GLANCE_SECONDS, self._glance)
 
     def begin(self, step: int = 0) -> None:
@@ -39,14 +42,16 @@ class Teacher:
                 await self.walk.begin(step)
 
         self._app.teacher = self
-        self._note_own_tasks()
+        with suppress(UserError):
+            self._app.workspace.note_own()
         self._move(open_first)
 
     async def end(self) -> None:
         """Put the bench back as it was before the lesson."""
         self._app.teacher = None
         self._clock.stop()
-        self._app.workers.cancel_group(self._app, "lesson")
+        if self._worker:
+            self._worker.cancel()
         for screen, guide in self._guides.items():
             guide.remove()
             dress(screen, None)
@@ -97,25 +102,17 @@ class Teacher:
             self._draw()
 
     def _move(self, move: Callable[[], Awaitable[None]]) -> None:
-        async def run() -> None:
-            try:
-                await move()
-            finally:
-                self.moving = False
-            self._note_progress()
-            if self.walk.finished or not self.walk.pages:
-                self._clock.stop()
-                self._app.action_tab("lessons")
-            else:
-                self._drawn = None
-                self._draw()
-
         self.moving = True
-        self._app.run_worker(run, group="lesson")
+        self._worker = self._app.run_worker(partial(self._make, move))
 
-    def _note_own_tasks(self) -> None:
-        with suppress(UserError):
-            self._app.workspace.note_own()
+    async def _make(self, move: Callable[[], Awaitable[None]]) -> None:
+        await move()
+        self._note_progress()
+        if self.walk.finished or not self.walk.pages:
+            self._app.action_tab("lessons")
+        else:
+            self.moving, self._drawn = False, None
+            self._draw()
 
     def _note_progress(self) -> None:
         """A lesson carries on from a scene that needs nothing that came before it."""
