@@ -36,3 +36,20 @@ def test_message(check, lang, want, message):
     found = [letter for letter, (name, _) in FACTS.items() if name not in tally.missing]
     found += [letter for letter, (name, _) in DECOYS.items() if name in tally.decoys]
     assert "".join(found) == want
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "found"),
+    [
+        ("discount", "14% off", True),
+        ("discount", "for 14 hours", False),
+        ("duration_hours", "for 14 hours", True),
+        ("czas trwania", "14 min", True),
+        ("minutes", "14 min", True),
+        ("minutes", "14 days", False),
+        ("words", "14 words", True),
+    ],
+)
+def test_a_unit_counts_for_a_fact_that_is_about_it(name, message, found):
+    check = Check("facts", (Fact(name, "number", 14),))
+    assert grade_reply(check, message, prompt="", lang="en").facts.share == found

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from reflectlab.runs.report.layout import Layout
+from reflectlab.runs.report.page import Page, Row, Table, sections_of
+from reflectlab.tasks.rubrics import parse_rubric
 from tests.loopback import listing, recorded, refuses
 from tests.sms_model import asked, rates, rows_file
 
@@ -111,7 +114,7 @@ def test_rows_with_checks_show_the_agreement_and_export(judge, server, command):
     rows = [{**ROW, **KEY}, {**ROW, **KEY, "id": "b", "reply": "=SUM(1) It is 50."}]
     server.script = [lambda body: "2" if "It is 51." in asked(body) else "5"]
     text = flowing(judge(rows=rows))
-    assert "generic -1.00 2.00 (1) 5.00 (1)" in text
+    assert "generic -1.00 (2) 2.00 (1) 5.00 (1)" in text
     assert text.index("b: generic gave 5.00, and the check 0.00") < text.index("a: generic gave 2")
     table = csv.DictReader(io.StringIO(command("runs", "export", "last", "--format", "csv").out))
     found = [(it["outcome"], it["score"], it["reply"][0]) for it in table]
@@ -147,3 +150,26 @@ def test_bad_input_is_explained_before_any_call(judge, server, flags, row, cause
 
 def test_with_no_server_it_is_the_judge_that_is_missed(command, tmp_path):
     assert "found for the judge" in command("judge", rows_file(tmp_path, [ROW])).err
+
+
+def test_a_row_that_was_cut_off_is_not_among_the_failed(judge, server):
+    server.script = [lambda body: "5" if "It is 5." in asked(body) else "2"]
+    rows = [
+        {**ROW, **KEY, "reply": "It is 5."},
+        {**ROW, **KEY, "id": "b", "finish_reason": "length"},
+    ]
+    text = flowing(judge(rows=rows))
+    assert "passed failed cut off generic undefined (2) – (0) 5.00 (1) 2.00 (1)" in text
+    assert "1 of 2 given answers were cut off" in text
+
+
+@pytest.mark.parametrize("line", ["[tak/nie]", "[Sim / Não]:", "[sim/nao]", "[sim/na\u0303o]"])
+def test_questions_may_be_opened_in_any_language(line):
+    assert parse_rubric("own", f"Be fair.\r\n{line}\r\nA?\r\nB?").criteria == ("A?", "B?")
+
+
+def test_a_stacked_table_keeps_its_first_heading():
+    table = Table(["checklist by a", "score", "covers"], [Row(["row-1", "4.00", "99%"])])
+    page = Page("", "", (), sections_of({"Scores": iter([table])}))
+    shown = ["".join(text for text, _ in line) for line in Layout(20).page(page)]
+    assert shown[2:4] == ["checklist by a", "row-1"]

@@ -112,7 +112,7 @@ def test_no_gain_is_a_normal_result_and_dropped_proposals_are_named(optimize, se
     assert "No variant beat the base in training. The base scores 0.60 (95% CI" in text
     assert "variant-2 was the same as another prompt; variant-3 was cut off" in text
     assert "no few-shot prompt, because no training message passed" in text
-    assert "generic undefined undefined – 3.50" in text
+    assert "generic undefined (2) undefined (30) – (0) 3.50 (30)" in text
     assert "Few-shot scores" not in text
     assert "generic hardly tells the prompts apart" in text
 
@@ -128,10 +128,10 @@ def test_a_judge_with_no_digit_has_no_score_and_no_winner(optimize, server):
 
 
 def test_the_wrapper_counts_apart_what_it_pushed_over_the_limit(optimize, command):
-    table = (
-        "base 0.60 0.80 6 0 variant-1 0.80 0.50 6 3 variant-2 1.00 1.00 0 0 variant-3 0.00 0.00 0"
-    )
-    assert table in flowing(optimize("--wrapper"))
+    table = "base 0.60 0.80 6 0 0 0 variant-1 0.80 0.50 6 3 0 0 variant-2 1.00 1.00 0 0 0 0"
+    text = flowing(optimize("--wrapper"))
+    assert text.index("Result") < text.index(table) < text.index("Which judge")
+    assert text.count("With the wrapper") == 1
     assert table in flowing(command("runs", "show", "last", "--wrapper"))
     plain = flowing(command("runs", "show", "last"))
     assert ("wrapper" in plain, "Few-shot scores 1.00" in plain) == (False, True)
@@ -227,3 +227,96 @@ def test_a_judge_that_chooses_by_length_is_pointed_out(optimize, server):
     server.script = [fond_of_length]
     said = "generic chose variant-3, which is over the word limit in 3 of 3 training messages"
     assert said in flowing(optimize())
+
+
+@pytest.mark.parametrize(
+    ("training", "unseen"),
+    [
+        ("Training set", "TESTING"),
+        ("train", "hold-out"),
+        ("treningowe", "testowe"),
+        ("Zbiór uczący", "walidacyjny"),
+        ("treinamento", "Validação"),
+        ("dados de treino", "validation"),
+    ],
+)
+def test_the_usual_names_of_splits_are_understood(optimize, tmp_path, training, unseen):
+    rows = [example(20, unseen), example(21, unseen), example(10, training)]
+    ran = optimize("--json", file=rows_file(tmp_path, rows))
+    splits = [it["split"] for it in ran.json["results"] if it["id"].startswith("base/")]
+    assert (splits, "Shared out" in ran.err) == (["unseen", "unseen", "training"], False)
+
+
+def test_an_unknown_group_is_refused_beside_splits_and_else_shared_out(optimize, tmp_path):
+    def among(*groups):
+        rows = [example(day, group) for day, group in enumerate(groups, 10)]
+        return optimize("--dry-run", file=rows_file(tmp_path, rows))
+
+    ran = among("train", "test", "final")
+    assert (ran.code, "“final” names no split" in ran.err) == (2, True)
+    assert "3 examples, 2 to training and 1 to unseen" in among("north", "south", "").err
+    assert "1 example, 0 to training and 1 to unseen" in among("train", "").err
+
+
+def test_a_judge_that_scored_few_is_shown_with_its_n_and_accused_of_nothing(optimize, server):
+    model = SmsModel()
+
+    def rambling(body):
+        text = asked(body)
+        return "1 fact is missing" if "clarity" in text and "10 May" not in text else model(body)
+
+    server.script = [rambling]
+    text = flowing(ran := optimize())
+    assert text.index("The judge generic scored only 4 of 54 replies") < text.index("Result")
+    assert "(4) 3.50 (1) 3.97 (3)" in text
+    assert ("variant-1 generic (few scores)" in text, "generic rewards" in text) == (True, False)
+    doubt = "Do not rely on the choice of generic: it scored only 4 of 12 training messages"
+    assert (doubt in text, doubt in ran.err) == (True, True)
+
+
+def test_cut_off_and_down_stand_beside_the_headline(optimize, server):
+    model = SmsModel()
+
+    def failing(body):
+        text = asked(body)
+        if text.startswith(ALL) and "25 May" in text:
+            return refuses(500, "Oh")
+        cut = text.startswith(ALL) and ("20 May" in text or "21 May" in text)
+        return says("Work on", finish="length") if cut else model(body)
+
+    server.script = [failing]
+    text = flowing(optimize())
+    assert "on 5 of 6 unseen notices (2 cut off, 1 down)" in text
+    assert "variant-2 5/6 0.60 3.50 4.20 2 1" in text
+    assert "variant-2 were cut off, so this run mostly measured its token limit (256" in text
+
+
+@pytest.mark.parametrize("base", ["Notice:\n{notice}\n\nShorten it.", 'Shorten "{notice}" now.'])
+def test_the_few_shot_prompt_has_its_notice_once_and_last(optimize, server, tmp_path, base):
+    (path := tmp_path / "own.txt").write_text(base, encoding="utf-8")
+    optimize("--prompt", path)
+    texts = map(asked, server.requests)
+    [sent] = [
+        it for it in texts if it.startswith("Shorten") and "Message:" in it and "20 May" in it
+    ]
+    assert (sent.count("20 May"), sent.count("Notice:")) == (1, 2)
+    assert sent.index("10 May") < sent.index("20 May")
+
+
+def test_saving_says_what_base_means_and_advises_no_impossible_resume(
+    optimize, command, home, tmp_path
+):
+    said = optimize("--save", "Base").err
+    assert "default for every later search and sms run in English. To undo that, delete" in said
+    log = next((home / "runs").glob("*.jsonl"))
+    log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:20]))
+    assert "--resume" in command("runs", "save", "last", "x").err
+    given = log.rename(tmp_path / log.name)
+    said = command("runs", "save", given, "x").err
+    assert ("--resume" in said, "--prompt: base" in said) == (False, True)
+
+
+def test_best_of_n_counts_the_tokens_of_a_lone_judge(optimize):
+    ways = optimize("--rubric", "generic", "--json").json["ways"]
+    costs = {it["chosen_by"]: it["each_use"] for it in ways if it["method"] == "best-of"}
+    assert (costs["check"]["tokens_in"], costs["generic"]["tokens_in"]) == (82, 164)

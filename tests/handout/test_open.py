@@ -184,3 +184,17 @@ def test_format_1_still_opens(learner):
     assert load_rubric("kind", "en").text == "Is it kind?"
     assert parse_lesson(learner.read("lessons/sums.toml"), "").title == "Sums"
     assert "handed out: agent" in learner.ok("runs", "show", "class-demo")
+
+
+def test_prompts_names_the_handed_out_templates_in_force(teacher, learner, hand_out, command):
+    teacher.write("prompts/en.toml", THINK)
+    hand_out()
+    assert "In force from the handout week: answer." in command("prompts").err
+    learner.write("prompts/en.toml", THINK)
+    assert "In force" not in command("prompts").err
+
+
+def test_opening_ends_with_the_key_for_lessons(teacher, hand_out):
+    teacher.add("What is 17 times 23?", 391)
+    teacher.write("lessons/sums.toml", LESSON)
+    assert "press 5 for the lessons" in hand_out().strip().splitlines()[-1]

@@ -64,6 +64,11 @@ def about_a_prompt(report: SearchReport, name: str) -> Iterator[Line]:
         faults = drops + [f"{fault} in {times:,}" for fault, times in apart.items() if times]
         of = (f"Of {count(len(own.trials), 'message')}: ", MUTED)
         yield our_line(of, " · ".join(faults) or "every fact, within the limit")
+    if down := sum(report.standing(name, split).down for split in report.examples):
+        yield our_line((f"{count(down, 'message')} down, and in no score.", DOUBTFUL))
+    for by, doubt in report.doubts.items():
+        if report.winners[by] == name:
+            yield our_line((f"Do not rely on the choice of {named(by)}: {doubt}.", DOUBTFUL))
     if report.wrapper and (unseen := report.standing(name, UNSEEN)).trials:
         wrapped = Wrapped(unseen)
         yield our_line(

@@ -8,6 +8,7 @@ from reflectlab.checks.brief_dates import numeric_dates
 from reflectlab.checks.date_forms import day_number, spelt_day
 from reflectlab.checks.grammar import cue, pattern
 from reflectlab.checks.message import Meaning, Message, Stretch
+from reflectlab.checks.vocabulary import one_of, table
 
 _HALF_DAY = 12 * 60
 _DAY = 2 * _HALF_DAY
@@ -58,7 +59,7 @@ class Clock:
 def _clock(match: re.Match[str]) -> Clock:
     fields = match.groupdict()
     written = fields.get("hour") or fields["spelt"] or ("12" if fields["noon"] else "0")
-    hour = day_number(written)
+    hour = _spelt_hour(written) if fields.get("ordinal") else day_number(written)
     minute = 30 if fields.get("past") or fields.get("and_half") else int(fields.get("minute") or 0)
     half = fields.get("half") or fields.get("letter")
     if fields["night"]:
@@ -69,6 +70,21 @@ def _clock(match: re.Match[str]) -> Clock:
         hour = hour % 12 + 12 * (half == "p")
     settled = bool(half) or not (fields.get("hour") or fields["spelt"])
     return Clock(*match.span(), (hour * 60 + minute) % _DAY, settled, written.startswith("0"))
+
+
+def _spelt_hour(written: str) -> int:
+    return sum(table("hours", "pl")[word] for word in written.split())
+
+
+def _ordinal_hours(message: Message) -> list[Clock]:
+    """Polish names an hour by an ordinal: "do dwudziestej trzeciej"."""
+    words = rf"(?P<spelt>(?P<ordinal>(?:dwudziestej )?{one_of(table('hours', 'pl'))}))"
+    return [
+        _clock(match)
+        for match in pattern(rf"\b{words}\b{_DAY_PART}?").finditer(message.text)
+        if _follows("(?<!wpol )(?:<leads_an_hour>|<names_an_hour>)", message, match.start())
+        and cue("ends_phrase", "pl").match(message.after(match.end()))
+    ]
 
 
 def _follows(words: str, message: Message, index: int) -> bool:
@@ -160,6 +176,7 @@ def claim_times(message: Message, marked: list[Clock]) -> list[Stretch]:
     dotted = [_dotted(match, message) for match in pattern(_DOTTED).finditer(message.text)]
     message.claim((each.start, each.end) for each in dotted)
     clocks = marked + [each for each in dotted if isinstance(each, Clock)]
+    clocks += _ordinal_hours(message) if message.lang == "pl" else []
     clocks = sorted(clocks + _bare_hours(message, clocks), key=lambda clock: clock.start)
     for first, second in pairwise(clocks):
         if pattern(_LINK).fullmatch(message.whole, first.end, second.start):

@@ -15,6 +15,7 @@ _LABEL = r"(?:#|\b<code_label>[.:]? ?[-#]?)"
 _ANY_CODE = (
     r"(?:# ?|\b<code_label>\.? ?-?|\b[a-z]{2,5}-(?=\d{3})|\binc-|\b(?!x\d)[a-z]+)(?P<digits>\d+)"
 )
+_PHONE = r"\b<phone_label>[.:]{0,2} ?(?P<digits>\+?\d{2,4}(?: \d{2,4}){2,3})(?!\w|[-.:/]\d)"
 
 
 @lru_cache(maxsize=256)
@@ -41,4 +42,12 @@ def claim_other_codes(message: Message) -> list[Stretch]:
             (("number", code["digits"]),) * (len(code["digits"]) >= _DIGITS_OF_NO_SMALL_COUNT),
         )
         for code in pattern(_ANY_CODE).finditer(message.text)
+    )
+
+
+def claim_phone_numbers(message: Message) -> list[Stretch]:
+    """The groups of one are no counts or times, but the whole may be a fact."""
+    return message.take(
+        Stretch(*phone.span("digits"), (("number", str(int(phone["digits"].replace(" ", "")))),))
+        for phone in pattern(_PHONE).finditer(message.text)
     )

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Sequence
 
 from reflectlab.checks.brief_dates import claim_dates
 from reflectlab.checks.clock import claim_marked_times, claim_times
-from reflectlab.checks.codes import claim_other_codes, find_text
+from reflectlab.checks.codes import claim_other_codes, claim_phone_numbers, find_text
 from reflectlab.checks.expected import understand
 from reflectlab.checks.folding import View
-from reflectlab.checks.mentions import Passage, Question, merged
+from reflectlab.checks.hour_ranges import claim_hour_ranges
+from reflectlab.checks.mentions import Mention, Passage, Question, merged
 from reflectlab.checks.message import CLAIMED, Meaning, Message, Stretch
 from reflectlab.checks.number_words import number_phrases
 from reflectlab.checks.numbers import numbers_in_digits
 from reflectlab.checks.spec import Check, Fact
+from reflectlab.checks.units import unit_of, units_named
 from reflectlab.core.languages import Lang
 
 
@@ -32,10 +34,15 @@ def stated(facts: Sequence[Fact], reply: str, lang: Lang) -> list[bool]:
 
 def _meanings(fact: Fact, lang: Lang) -> list[Meaning]:
     if fact.kind == "number":
-        return [("number", understand(Check("number", fact.value), lang).value)]
+        number = understand(Check("number", fact.value), lang).value
+        return [_quantity(number, unit) for unit in (None, *units_named(fact.name))]
     value = str(fact.value)
     without_year: list[Meaning] = [("date", f"-{value[4:]}")] if fact.kind == "date" else []
     return [(fact.kind, value), *without_year]
+
+
+def _quantity(number: str, unit: str | None) -> Meaning:
+    return "number", f"{number} {unit}" if unit else number
 
 
 def _seat(fact: int, options: list[list[int]], holders: dict[int, int], tried: set[int]) -> bool:
@@ -54,7 +61,9 @@ def _stretches(facts: Sequence[Fact], message: Message) -> list[Stretch]:
     texts = {str(fact.value) for fact in facts if fact.kind == "text"}
     with_digits = {text for text in texts if re.search(r"\d", text)}
     found = _claim_texts(message, with_digits)
+    found += claim_phone_numbers(message)
     marked = claim_marked_times(message)
+    found += claim_hour_ranges(message, has_times=bool(marked))
     found += claim_dates(message)
     found += claim_times(message, marked)
     found += _claim_texts(message, texts - with_digits)
@@ -75,8 +84,12 @@ def _numbers(message: Message) -> list[Stretch]:
     text = message.text.replace(f"{CLAIMED}-", f"{CLAIMED} ").replace("/", ";")
     passage = Passage(View(text, text), Question("", message.task_lang))
     cardinals = [number for number in numbers_in_digits(passage) if not number.weak]
+
+    def unit(number: Mention) -> str | None:
+        return unit_of(passage.before(number), passage.after(number))
+
     return [
-        Stretch(number.start, number.end, (("number", number.value),))
+        Stretch(number.start, number.end, (_quantity(number.value, unit(number)),))
         for number in merged(cardinals, list(number_phrases(passage)))
         if number.value
     ]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from reflectlab.checks.aligning import spelt, token_at
 from reflectlab.checks.folding import Span, fold, folded
+from reflectlab.checks.grammar import pattern
 from reflectlab.checks.vocabulary import setting
 from reflectlab.core.judging import SCALE, Rating
 from reflectlab.core.languages import Lang
@@ -17,11 +18,15 @@ _ROUNDING = 0.01
 _OPENING = r"""(?:[\s*_`"'\[({<>#$]|[-•] )*+"""
 _CLOSING = r"""[ *_`"'\])}>$]*+"""
 _DIGIT = re.compile(rf"{_OPENING}(?P<answer>[1-5])(?:[.,]0)?+")
-_NO_SCORE_BEFORE = re.compile(
-    rf"""[^\W_] | [.,:]\d
-    | {_CLOSING} (?: [%+] | (?:[-—~]|to|or|do|lub|albo|a|ou) \ * {_OPENING} \d
-                   | (?:/|out\ of|of|na|z|de|em) \ * (?!5(?!\d)) \d )""",
-    re.VERBOSE,
+_NO_SCORE_BEFORE = re.compile(rf"[^\W_]|[.,:]\d|{_CLOSING}(?:[%+]|(?:[-—~]|to|do|a) *{_OPENING}\d)")
+_SCALE = rf"{_CLOSING}[(\[]?(?:/|<out_of>\b)"
+_SCORE_WORD = rf"(?:{_CLOSING}-?<score_word>\b)?"
+_REST_OF_SCORE = rf"{_SCORE_WORD}(?:{_SCALE} *(?:5(?:[.,]0)?|<top_score>)\b)?{_SCORE_WORD}"
+# Another scale, a second score, or a word that the digit counts: "1 fact is missing".
+_NOT_AFTER_A_SCORE = (
+    rf"{_CLOSING}(?:/|[(\[]<out_of>(?: *$| +\d| ten\b))"
+    rf"|{_CLOSING}[-—,(\[ ]*(?:<other_score>|<and_a_half>)\b"
+    r"""|[ *_`"']*+-?(?!<opens_a_reason>\b)[^\W_]"""
 )
 _LIST_ITEM = re.compile(rf"{_OPENING}1[*_]*(?:\.|(?<!\(1)\))[*_]* +\S")
 _WORD = re.compile(rf"{_OPENING}(?P<answer>[^\W_]+)")
@@ -34,10 +39,18 @@ def read_digit(text: str, logprobs: Sequence[TokenLogprobs]) -> Rating:
     """The score from 1 to 5 that a reply begins with."""
     start = folded(text[:_LOOKED_AT])
     found = _DIGIT.match(start.text)
-    if not found or _NO_SCORE_BEFORE.match(start.text, found.end()) or _LIST_ITEM.match(start.text):
+    if not found or not _is_a_score(start.text, found.end()):
         return Rating()
     span = start.locate(*found.span("answer"))
     return _rating(text, span, {str(point): point for point in SCALE}, logprobs)
+
+
+def _is_a_score(text: str, end: int) -> bool:
+    """Whether the digit before `end` stands alone, or with its scale or a word like "stars"."""
+    if _NO_SCORE_BEFORE.match(text, end) or _LIST_ITEM.match(text):
+        return False
+    rest = pattern(_REST_OF_SCORE).match(text, end)
+    return not pattern(_NOT_AFTER_A_SCORE).match(text, rest.end() if rest else end)
 
 
 def read_yes_no(text: str, logprobs: Sequence[TokenLogprobs], lang: Lang) -> Rating:

@@ -24,7 +24,7 @@ def with_a_server(settings: Settings) -> Settings:
     return settings.with_found(found.url) if found else settings
 
 
-def carry_out(experiment: Experiment, args: argparse.Namespace) -> int:
+def carry_out(experiment: Experiment, args: argparse.Namespace, wrapper: bool = False) -> int:
     """Run it, print its report, and give the exit code. `args` has `json` and `concurrency`."""
     plan = experiment.header.plan
     for_agent = [plan.is_for_agent(task) and not args.json for task in experiment.tasks]
@@ -34,7 +34,8 @@ def carry_out(experiment: Experiment, args: argparse.Namespace) -> int:
         lines.finish()
     if not all(for_agent):
         results = experiment.results.values()
-        print_report(report_of(experiment.header, experiment.tasks, results), args.json, lead="\n")
+        report = report_of(experiment.header, experiment.tasks, results, wrapper)
+        print_report(report, args.json, lead="\n")
     down = [it.grade for it in experiment.results.values() if it.grade.outcome is Outcome.DOWN]
     if experiment.outage.lasts:
         say(f"The server stayed down, so the run ended early. {experiment.outage.cause}")

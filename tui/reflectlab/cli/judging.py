@@ -8,12 +8,9 @@ from reflectlab.cli.download import fetch_built_in
 from reflectlab.cli.headless import carry_out, with_a_server
 from reflectlab.cli.options import read_settings
 from reflectlab.cli.output import print_json, print_text, say
-from reflectlab.cli.summary import plain_text
 from reflectlab.runs.experiment import Experiment
 from reflectlab.runs.optimisation import most_calls
 from reflectlab.runs.orders import Examples, JudgeOrder, Panel, SearchOrder
-from reflectlab.runs.report.page import Page, sections_of
-from reflectlab.runs.report.search_content import WRAPPER_TITLE, with_the_wrapper
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.saved_prompts import save_prompt
 from reflectlab.tasks.instructions import INSTRUCTIONS
@@ -40,24 +37,23 @@ def optimize(args: argparse.Namespace, sizes: Mapping[str, int | None]) -> int:
         )
         return exits.FINISHED
     experiment = order.start(with_a_server(settings), say)
-    code = _carry_out(experiment, order.calls, args)
-    _finish(SearchReport(experiment.header, experiment.tasks, experiment.results.values()), args)
+    code = _carry_out(experiment, order.calls, args, args.wrapper)
+    if args.save is not None:
+        _save(experiment, args.save)
     return code
 
 
-def _carry_out(experiment: Experiment, calls: str, args: argparse.Namespace) -> int:
+def _carry_out(
+    experiment: Experiment, calls: str, args: argparse.Namespace, wrapper: bool = False
+) -> int:
     say(calls)
     fetch_built_in(experiment.setup.called_models, args.yes)
-    return carry_out(experiment, args)
+    return carry_out(experiment, args, wrapper)
 
 
-def _finish(report: SearchReport, args: argparse.Namespace) -> None:
-    if args.wrapper and not args.json:
-        sections = sections_of({WRAPPER_TITLE: with_the_wrapper(report)})
-        print_text(plain_text(Page("", "", (), sections)))
-    if args.save is None:
-        return
+def _save(experiment: Experiment, name: str) -> None:
+    report = SearchReport(experiment.header, experiment.tasks, experiment.results.values())
     if report.trained:
-        say(save_prompt(report, None, args.save))
+        say(save_prompt(report, None, name))
     else:
-        say(f"No winner yet. Afterwards: reflectlab runs save {report.header.id} {args.save}")
+        say(f"No winner yet. Afterwards: reflectlab runs save {report.header.id} {name}")

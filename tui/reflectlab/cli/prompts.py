@@ -1,10 +1,11 @@
 """`reflectlab prompts`: the prompts that ship, as a file to start an override from."""
 
 import argparse
+from collections.abc import Iterator
 
 from reflectlab.cli import exits
 from reflectlab.cli.output import say
-from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.languages import LANGUAGES, Lang
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,4 +19,19 @@ def show(args: argparse.Namespace) -> int:
     print(shipped_prompts(args.lang), end="", flush=True)
     path = override_path(args.lang)
     say(f"\nOverridden by {path}" if path.exists() else f"\nTo override any, put them in {path}")
+    for line in _handed_out(args.lang):
+        say(line)
     return exits.FINISHED
+
+
+def _handed_out(lang: Lang) -> Iterator[str]:
+    """The templates of each handout that neither a later one nor the user's own replace."""
+    from reflectlab.core.handouts import handed_out
+    from reflectlab.core.prompts import override_path, read_overrides
+
+    given = handed_out(f"prompts/{lang}.toml")
+    paths = [*given, override_path(lang)] if given else []
+    sources = {name: path for path in paths for name in read_overrides(path, lang)}
+    for path in given:
+        if names := ", ".join(name for name, source in sources.items() if source == path):
+            yield f"In force from the handout {path.parent.parent.name}: {names}. See {path}"

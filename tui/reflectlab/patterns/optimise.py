@@ -1,5 +1,6 @@
 """Prompt optimisation: propose, try on training notices, choose, and only then test on others."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -23,6 +24,11 @@ from reflectlab.tasks.instructions import BASE, word_limit
 from reflectlab.tasks.task import Task
 
 SAMPLING_TEMPERATURE = 0.7
+# A line that only brings in the notice goes with it, and so does a short label above it.
+_NOTICE = re.compile(
+    r"""^(?:\w+(?: \w+)?:\s*)?["“„]*\{notice\}["”]* *(?:\n|\Z)| ?["“„]*\{notice\}["”]*""",
+    re.MULTILINE,
+)
 
 Try = Callable[[Sequence[Task]], Awaitable[list[Trial]]]
 """Has every task answered, checked and judged, many at once."""
@@ -73,7 +79,8 @@ class Optimiser:
             )
             for it in passed_examples(trials)[: self.search.shots]
         )
-        text = self.prompts.fill("few_shot", instruction=self.search.base, examples=examples)
+        instruction = _NOTICE.sub("", self.search.base).strip()
+        text = self.prompts.fill("few_shot", instruction=instruction, examples=examples)
         return {FEW_SHOT: text} if examples else {}
 
     def _samples(self, unseen: Sequence[Task]) -> list[Task]:
@@ -111,7 +118,7 @@ def passed_examples(training: Sequence[Trial]) -> list[Trial]:
     """One a notice: without decoys first, and then those of the check's winner."""
     best = winner(training, CHECK)
     passed = sorted(
-        (it for it in training if it.passed),
+        (it for it in training if it.passed and "{notice}" not in it.reply),
         key=lambda it: (bool(it.grade.facts and it.grade.facts.decoys), it.candidate != best),
     )
     chosen: dict[str, Trial] = {}

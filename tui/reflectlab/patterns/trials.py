@@ -14,6 +14,7 @@ CHECK = "check"
 """The evaluator that is plain code. The others are judges, known by their names."""
 FEW_SHOT, VARIANT, SAMPLE = "few-shot", "variant", "sample"
 _TIE = 1e-9
+_ONE_IN = 5
 
 
 def candidate_of(task: Task) -> str:
@@ -53,6 +54,10 @@ class Trial:
     def passed(self) -> bool:
         return self.grade.outcome is Outcome.RIGHT
 
+    @property
+    def cut_off(self) -> bool:
+        return self.grade.outcome is Outcome.CUT_OFF
+
     def judgement(self, judge: str) -> Judgement | None:
         return next((it for it in self.judgements if it.judge == judge), None)
 
@@ -66,6 +71,28 @@ def mean_score(trials: Iterable[Trial], evaluator: str) -> float | None:
     """Over the messages that have a score. A missing one is never given a value."""
     scores = [score for trial in trials if (score := trial.score(evaluator)) is not None]
     return mean(scores) if scores else None
+
+
+def scored(trials: Iterable[Trial], evaluator: str) -> int:
+    return sum(trial.score(evaluator) is not None for trial in trials)
+
+
+def is_patchy(trials: Sequence[Trial], evaluator: str) -> bool:
+    """A fifth or more have no score, so a mean may not speak for them all."""
+    return _ONE_IN * (len(trials) - scored(trials, evaluator)) >= len(trials) > 0
+
+
+def doubt_about_winner(training: Sequence[Trial], evaluator: str) -> str | None:
+    """What the choice rests on, if many scores are missing overall or from the winner's own."""
+    if not (name := winner(training, evaluator)):
+        return None
+    own = by_candidate(training)[name]
+    if not (is_patchy(training, evaluator) or is_patchy(own, evaluator)):
+        return None
+    return (
+        f"it scored only {scored(training, evaluator):,} of {len(training):,} training messages, "
+        f"and {scored(own, evaluator):,} of {len(own):,} for {name}"
+    )
 
 
 def by_candidate(trials: Iterable[Trial]) -> dict[str, list[Trial]]:

@@ -13,7 +13,7 @@ from reflectlab.core.settings import RoleSettings, Settings
 from reflectlab.core.steps import Arm, ArmResult, Role
 from reflectlab.core.text import count
 from reflectlab.patterns.optimise import Optimiser
-from reflectlab.patterns.trials import CHECK, Trial, winner
+from reflectlab.patterns.trials import CHECK, Trial, doubt_about_winner, winner
 from reflectlab.runs.experiment import Experiment
 from reflectlab.runs.log import Warn
 from reflectlab.runs.records import Plan
@@ -56,6 +56,9 @@ class Optimisation(Experiment):
         trials = trials_of(plan, (it for it in self.tasks if it.group == TRAINING), self.results)
         chosen = (f"{name} chose {winner(trials, name) or 'none'}" for name in evaluators(plan))
         tell(f"On the training notices, {', '.join(chosen)}. Now for the unseen ones.")
+        for name in evaluators(plan):
+            if doubt := doubt_about_winner(trials, name):
+                tell(f"Do not rely on the choice of {name}: {doubt}.")
 
 
 def evaluators(plan: Plan) -> list[str]:

@@ -28,7 +28,7 @@ from reflectlab.runs.optimisation import (
 )
 from reflectlab.runs.records import Plan
 from reflectlab.runs.setup import Setup
-from reflectlab.tasks.examples import as_examples
+from reflectlab.tasks.examples import as_examples, shared_out
 from reflectlab.tasks.files import read_replies
 from reflectlab.tasks.instructions import BASE, INSTRUCTIONS
 from reflectlab.tasks.lookup import find_tasks
@@ -126,6 +126,8 @@ class SearchOrder:
         examples = as_examples(tasks, base, asked.max_words)
         if others := len(tasks) - len(examples):
             tell(f"Left out, for want of a facts check: {count(others, 'task')}.")
+        if shared := shared_out(tasks):
+            tell(shared)
         search = Search(base, **{field: it for field, it in sizes.items() if it is not None})
         plan = search_plan(search, panel.judges(USUAL_RUBRICS, lang))
         plan = msgspec.structs.replace(plan, prompt=None if name == BASE else name)

@@ -2,18 +2,19 @@
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import read_text, replace_file
+from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.text import one_line
 from reflectlab.patterns.trials import CHECK
+from reflectlab.runs.log import runs_dir
 from reflectlab.runs.report.search_report import SearchReport
-from reflectlab.tasks.instructions import INSTRUCTIONS
+from reflectlab.tasks.instructions import BASE, INSTRUCTIONS
 
 
 def save_prompt(report: SearchReport, prompt: str | None, name: str) -> str:
     """Saves the check's winner unless told which, and says what was done."""
     if not (prompt := prompt or report.winners.get(CHECK)):
         raise UserError(
-            "There is no winner to save, because training is not complete. "
-            f"Finish it with: reflectlab run --resume {one_line(report.header.id)}"
+            f"There is no winner to save, because training is not complete. {_remedy(report)}"
         )
     if prompt not in report.texts:
         raise UserError(f"This run has no “{one_line(prompt)}”. It has {', '.join(report.texts)}.")
@@ -22,5 +23,21 @@ def save_prompt(report: SearchReport, prompt: str | None, name: str) -> str:
         replace_file(spare := path.with_suffix(".bak"), path.read_bytes())
         kept = f" The prompt that had that name is in {spare}."
     INSTRUCTIONS.save(name, report.lang, text)
+    if name.strip().lower() == BASE:
+        undo = f"rename that one to {path.name}" if kept else "delete that file"
+        return (
+            f"Saved {prompt} in {path}.{kept} As {BASE}, it is now the default for every later "
+            f"search and sms run in {LANGUAGES[report.lang]}. To undo that, {undo}."
+        )
     lang = "" if report.lang == "en" else f" --lang {report.lang}"
     return f"Saved {prompt} in {path}.{kept} To use it, add: --prompt {name.strip().lower()}{lang}"
+
+
+def _remedy(report: SearchReport) -> str:
+    id = report.header.id
+    if any(path.stem == id for path in runs_dir().glob("*.jsonl")):
+        return f"Finish it with: reflectlab run --resume {one_line(id)}"
+    return (
+        "It is not one of your runs, so it cannot be resumed. "
+        f"Choose a prompt with --prompt: {', '.join(report.texts)}."
+    )

@@ -1,26 +1,39 @@
 """The examples that a prompt is optimised on: some for training, and some kept unseen."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from reflectlab.checks.folding import fold
 from reflectlab.core.errors import UserError
-from reflectlab.core.text import one_line
+from reflectlab.core.text import count, one_line
 from reflectlab.tasks.instructions import BASE, instructed
 from reflectlab.tasks.task import Task
 
 TRAINING, UNSEEN = "training", "unseen"
-_SPLITS = dict.fromkeys((TRAINING, "train", "treino", "trening"), TRAINING)
-_SPLITS |= dict.fromkeys((UNSEEN, "test", "teste"), UNSEEN)
+_NAMES = {
+    TRAINING: r"train(?:ing)?|seen|learning|trening(?:u|ow[aey])?|trenowani[ae]|uczac[aey]"
+    r"|uczeni[ae]|nauk[ai]|szkoleniow[aey]|trein(?:o|amento|ar)|aprendizagem|vist[oa]s?",
+    UNSEEN: r"unseen|test(?:s|ing|es?|ar|y|u|ow|ow[aey]|owani[ae])?|h[eo]ld(?:out|back)|dev"
+    r"|val(?:id(?:ate|ation|acao)?)?|eval(?:uation)?|development|walidac(?:j[ai]|yjn[aey])"
+    r"|ewaluac(?:j[ai]|yjn[aey])|nie(?:widzian|znan)[aey]|odlozon[aey]|kontroln[aey]"
+    r"|avaliacao|naovist[oa]s?|(?:inedit|reservad)[oa]s?",
+}
+_PADDING = re.compile(
+    r"^(?:zbior|zestaw|dane|przyklady|conjunto|dados|exemplos)(?:do|de|para)?"
+    r"|(?:dataset|set|data|split|examples)$"
+)
 
 
 def as_examples(tasks: Sequence[Task], base: str, max_words: int | None = None) -> list[Task]:
     """Each task under the base instruction, with its split as its group."""
-    if not (usable := [task for task in tasks if task.check.kind == "facts"]):
+    if not (usable := _usable(tasks)):
         raise UserError(
             "None of these tasks has a facts check, which a prompt is optimised against. "
             "Name the sms suite, or write examples whose kind is facts."
         )
+    _refuse_unknown_groups(usable)
     if max_words:
         from reflectlab.checks.facts import settle_facts
 
@@ -49,9 +62,42 @@ def in_split(examples: Iterable[Task], split: str) -> list[Task]:
     return [task for task in examples if task.group == split and task.id.startswith(f"{BASE}/")]
 
 
+def shared_out(tasks: Sequence[Task]) -> str | None:
+    """What became of the examples that name no split, if there are any."""
+    usable = _usable(tasks)
+    pairs = zip(usable, _splits(usable), strict=True)
+    if not (given := [split for task, split in pairs if not _split_named(task.group)]):
+        return None
+    return (
+        f"Shared out in order, for want of a split: {count(len(given), 'example')}, "
+        f"{given.count(TRAINING):,} to {TRAINING} and {given.count(UNSEEN):,} to {UNSEEN}. "
+        f"To choose, give each the group {TRAINING} or {UNSEEN}."
+    )
+
+
+def _usable(tasks: Sequence[Task]) -> list[Task]:
+    return [task for task in tasks if task.check.kind == "facts"]
+
+
+def _split_named(group: str) -> str | None:
+    name = _PADDING.sub("", re.sub(r"[^a-z]", "", fold(group)))
+    return next((split for split, names in _NAMES.items() if re.fullmatch(names, name)), None)
+
+
+def _refuse_unknown_groups(tasks: Sequence[Task]) -> None:
+    """Beside named splits, another group may be one that was meant to be held out."""
+    groups = dict.fromkeys(task.group.strip() for task in tasks)
+    unknown = [group for group in groups if group and not _split_named(group)]
+    if unknown and any(map(_split_named, groups)):
+        raise UserError(
+            f"The group “{one_line(unknown[0], 60)}” names no split, although others do. Rename it "
+            f"{TRAINING} or {UNSEEN}, or leave it empty to have its examples shared out."
+        )
+
+
 def _splits(tasks: Sequence[Task]) -> list[str]:
     """A task whose group names no split goes to whichever has fewer so far."""
-    named = [_SPLITS.get(task.group.strip().lower()) for task in tasks]
+    named = [_split_named(task.group) for task in tasks]
     lead, splits = named.count(TRAINING) - named.count(UNSEEN), []
     for split in named:
         if split is None:

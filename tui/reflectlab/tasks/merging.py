@@ -54,10 +54,15 @@ def plan_merge(stored: Iterable[Task], file: "TaskFile", clash: Clash) -> Merge:
         elif clash == "skip" or not named:
             merge.skipped.append(task)
         else:
-            merge.renamed[task.id] = id = unused_id(task.id[:_LONGEST_STEM], taken)
+            merge.renamed[task.id] = id = unused_id(id_stem(task.id), taken)
             taken.add(id)
             merge.added.append(replace(task, id=id))
     return merge
+
+
+def id_stem(id: str) -> str:
+    """As much of an id as leaves room for an ending such as ~2."""
+    return id[:_LONGEST_STEM]
 
 
 def _content(task: Task) -> bytes:

@@ -1,4 +1,4 @@
-"""Rubrics: plain text, which a line `[yes/no]` may follow with one question a line."""
+"""Rubrics: plain text, which a line `[yes/no]`, in any language, may follow with questions."""
 
 import re
 
@@ -10,7 +10,10 @@ from reflectlab.tasks.shelves import Shelf
 RUBRICS = Shelf("rubrics", "rubric")
 USUAL_RUBRICS = ("generic", "anchored")
 _MOST_CRITERIA = 50
-_QUESTIONS = re.compile(r"^[ \t]*\[ ?yes ?/ ?no ?\][ \t]*:?[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_QUESTIONS = re.compile(
+    r"^[ \t]*\[ ?(?:yes ?/ ?no|tak ?/ ?nie|sim ?/ ?n(?:ã|a\u0303?)o) ?\][ \t]*:?[ \t\r]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 
 

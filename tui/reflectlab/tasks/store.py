@@ -1,6 +1,7 @@
 """The user's own tasks."""
 
 import re
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,6 +62,21 @@ class TaskStore:
             added = zip(rows.next_serials(len(merge.added), highest), merge.added, strict=True)
             rows.put_many(dict(added) | {places[task.id]: task for task in merge.replaced})
         return merge
+
+    def change_while_locked(self, written: Sequence[Task], dropped: Iterable[str]) -> None:
+        """Add, replace and remove tasks by id, in one write, for a caller that holds the lock."""
+        from reflectlab.tasks.store_db import Rows
+
+        tables = self._file.tables()
+        serials = {row["id"]: int(serial) for serial, row in tables["tasks"].items()}
+        for id in dropped:
+            # One at a time through TinyDB, each would rewrite the whole table.
+            del tables["tasks"][str(serials[id])]
+        rows, new = Rows(tables), [task.id for task in written if task.id not in serials]
+        fresh = rows.next_serials(len(new), max(serials.values(), default=0))
+        serials.update(zip(new, fresh, strict=True))
+        rows.put_many({serials[task.id]: task for task in written})
+        self._file.write(tables)
 
     def update(self, opened: Task, edited: Task) -> Task:
         """Replace `opened` with `edited`, unless someone else has changed it meanwhile."""

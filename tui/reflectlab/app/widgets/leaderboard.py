@@ -4,9 +4,9 @@ from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 from textual.content import Content
 
-from reflectlab.app.badges import GOOD, MUTED
+from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
 from reflectlab.app.widgets.row_list import RowList
-from reflectlab.patterns.trials import CHECK
+from reflectlab.patterns.trials import CHECK, is_patchy
 from reflectlab.runs.report.search_content import STAR
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.report.standing import Standing
@@ -86,6 +86,8 @@ class Leaderboard(RowList[str]):
             for column, width in self._columns(report).items():
                 won = split == TRAINING and report.winners.get(column) == name
                 text, style = _cell(own, column, whole, won)
+                if won and column in report.doubts:
+                    text, style = f"? {figure(own.mean(column))}", DOUBTFUL
                 parts.append((f"{text:>{width}}", style))
         if report.wrapper:
             text, style = _cell(Wrapped(own).standing, CHECK, whole, won=False)
@@ -104,6 +106,6 @@ def _cell(own: Standing, column: str, whole: int, won: bool) -> tuple[str, str]:
     if not own.trials:
         return "·", MUTED
     text = figure(own.mean(column))
-    if len(own.trials) < whole:
+    if len(own.trials) < whole or (own.scored(column) and is_patchy(own.trials, column)):
         return f"{text}…", MUTED
     return (f"{STAR} {text}", f"bold {GOOD}") if won else (text, "")

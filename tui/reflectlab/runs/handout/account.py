@@ -109,11 +109,11 @@ def _shelf_changes(planned: Installation) -> Iterator[str]:
 def next_steps(planned: Installation) -> list[tuple[str, str]]:
     """Commands to try, and what each does."""
     handout = planned.handout
-    steps = [("reflectlab", "start the app, and choose Lessons")] * bool(
-        within("lessons", handout.files)
-    )
+    steps = []
     if recorded := within("recordings", handout.files):
         steps.append((f"reflectlab --replay {stem_of(recorded[0])}", "watch a recording"))
     if handout.tasks:
         steps.append(("reflectlab mine", "open the tasks, which follow your own"))
+    if within("lessons", handout.files):
+        steps.append(("reflectlab", "start the app, and press 5 for the lessons"))
     return steps or [("reflectlab", "start the app")]

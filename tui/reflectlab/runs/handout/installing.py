@@ -18,13 +18,10 @@ from reflectlab.runs.handout.lessons import following
 from reflectlab.runs.handout.members import NOUNS, folder_of, is_member, stem_of
 from reflectlab.runs.handout.receipts import RECEIPT, Receipt, digest, digest_of_file, receipts
 from reflectlab.runs.handout.reconciling import Changes, Holdings
-from reflectlab.tasks.fields import LONGEST
+from reflectlab.tasks.merging import id_stem
 from reflectlab.tasks.store import TaskStore
-from reflectlab.tasks.store_db import Rows, locked
-from reflectlab.tasks.store_file import StoreFile
+from reflectlab.tasks.store_db import locked
 from reflectlab.tasks.task import Task
-
-_LONGEST_STEM = LONGEST["id"] - len("~999999")
 
 
 @dataclass(frozen=True)
@@ -33,10 +30,6 @@ class Installation:
     tasks: Changes
     files: Changes
     is_update: bool
-
-    @property
-    def changes_anything(self) -> bool:
-        return bool(self.tasks or self.files)
 
 
 def plan(handout: Handout) -> Installation:
@@ -78,7 +71,7 @@ def _task_digest(task: Task) -> str:
 def _task_holdings(before: Receipt | None, others: dict[str, Receipt]) -> Holdings:
     def ids(id: str) -> Iterator[str]:
         yield id
-        yield from (f"{id[:_LONGEST_STEM]}~{number}" for number in count(2))
+        yield from (f"{id_stem(id)}~{number}" for number in count(2))
 
     held = {task.id: _task_digest(task) for task in TaskStore().all()}
     shared = {claim for other in others.values() for claim in other.tasks.values()}
@@ -159,24 +152,8 @@ def _write(contents: dict[Path, bytes], planned: Installation) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(contents[path])
         if planned.tasks:
-            _change_store(planned.handout.tasks, planned.tasks)
+            given = {task.id: task for task in planned.handout.tasks}
+            written = [replace(given[name], id=id) for name, id in planned.tasks.written.items()]
+            TaskStore().change_while_locked(written, planned.tasks.dropped)
         for path, draft in drafts.items():
             draft.replace(path)
-
-
-def _change_store(tasks: list[Task], changes: Changes) -> None:
-    file = StoreFile(TaskStore().path)
-    tables = file.tables()
-    serials = {row["id"]: serial for serial, row in tables["tasks"].items()}
-    for id in changes.dropped:
-        # One at a time through TinyDB, each would rewrite the whole table.
-        del tables["tasks"][serials[id]]
-    rows, by_id = Rows(tables), {task.id: task for task in tasks}
-    fresh = iter(rows.next_serials(len(changes.added), max(map(int, serials.values()), default=0)))
-    rows.put_many(
-        {
-            int(serials.get(id) or next(fresh)): replace(by_id[name], id=id)
-            for name, id in changes.written.items()
-        }
-    )
-    file.write(tables)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reflectlab.core.judging import Judgement
-from reflectlab.patterns.trials import Trial, mean_score
+from reflectlab.patterns.trials import Trial, is_patchy, mean_score
 from reflectlab.runs.report.statistics import spearman
 
 # Just under one fact in five, so that full marks for an incomplete message count.
@@ -44,6 +44,8 @@ class Agreement:
         self.weighted = sum(own.weighted for it, _ in scored if (own := it.judgement(judge)))
         self.plain = len(scored) - self.weighted
         self.missing = len(trials) - len(scored)
+        self.is_patchy = is_patchy(trials, judge)
+        self.scored = len(scored)
         self.mean = mean_score(trials, judge)
         self.cases = [Case(it, judge, score) for it, score in scored if not it.grade.keyless]
 
@@ -52,7 +54,12 @@ class Agreement:
         return spearman([(case.trial.share, case.score) for case in self.cases])
 
     def among(self, passed: bool) -> list[Trial]:
-        return [case.trial for case in self.cases if case.trial.passed is passed]
+        """A reply that was cut off is in neither."""
+        return [it.trial for it in self.cases if it.trial.passed is passed and not it.trial.cut_off]
+
+    @property
+    def cut_off(self) -> list[Trial]:
+        return [case.trial for case in self.cases if case.trial.cut_off]
 
     def mean_among(self, passed: bool) -> float | None:
         return mean_score(self.among(passed), self.judge)

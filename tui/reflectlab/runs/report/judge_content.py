@@ -9,6 +9,7 @@ from reflectlab.runs.report import trust_content as trust
 from reflectlab.runs.report.agreement import coverage
 from reflectlab.runs.report.figures import UNKNOWN, percent
 from reflectlab.runs.report.judged import JudgeReport
+from reflectlab.runs.report.notes import given_cut_off
 from reflectlab.runs.report.page import Blocks, Note, Page, Plots, Point, Row, Table, sections_of
 from reflectlab.runs.report.scatter import DOT, SEVERAL, scatter
 from reflectlab.runs.report.trust_content import correlation, figure, named
@@ -29,10 +30,11 @@ def judge_page(report: JudgeReport, brief: bool) -> Page:
         "Calls and tokens": trust.calls_and_tokens(report),
     }
     left = f"{len(report.trials):,} of {count(len(report.tasks), 'row')} are judged."
+    cut = trust.many_cut_off(report.trials)
     return Page(
         one_line(report.header.label),
         trust.subtitle(report, count(len(report.tasks), "row")),
-        trust.warnings(report, left),
+        trust.warnings(report, left, cut and given_cut_off(cut)),
         sections_of(parts),
     )
 
@@ -111,14 +113,15 @@ def _agreement(report: JudgeReport) -> Blocks:
         return
     rows, plots = [], []
     for it in checked:
-        sides = (f"{figure(it.mean_among(ok))} ({len(it.among(ok)):,})" for ok in (True, False))
-        rows.append(Row([named(it.judge), correlation(it.correlation), *sides]))
+        rho = correlation(it.correlation, len(it.cases))
+        rows.append(Row([named(it.judge), rho, *trust.means_by_outcome(report, it)]))
         points = [Point(c.trial.share, c.score, DOT, named(c.trial.task.id)) for c in it.cases]
         plots += [scatter(named(it.judge), points)] if it.correlation is not None else []
-    yield Table(["judge", "Spearman", "passed", "failed"], rows)
+    yield Table(["judge", "Spearman", "passed", "failed", *trust.cut_off_heading(report)], rows)
     yield Note(
-        "Passed and failed are the judge's mean for the replies that the check passed or failed, "
-        "and how many there are. A correlation is undefined when either side never varies."
+        "Passed and failed are the judge's mean for the replies that the check passed or failed. "
+        "Any that were cut off stand apart. Brackets hold how many scores a figure rests on. A "
+        f"correlation is undefined when either side never varies. Rows down: {report.down:,}."
     )
     if plots:
         yield Plots(plots)

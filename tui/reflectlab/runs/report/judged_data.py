@@ -6,6 +6,7 @@ from typing import Any
 
 from reflectlab.core.judging import SCALE, Judgement, Jury, Rating
 from reflectlab.core.steps import Arm
+from reflectlab.patterns.trials import mean_score
 from reflectlab.runs.report.agreement import Agreement, coverage
 from reflectlab.runs.report.judged import Judged, JudgeReport
 from reflectlab.tasks.task import Task
@@ -52,6 +53,11 @@ def agreement_json(own: Agreement) -> Json:
         "spearman_messages": own.correlation,
         "mean_complete": own.mean_among(passed=True),
         "mean_incomplete": own.mean_among(passed=False),
+        "mean_cut_off": mean_score(own.cut_off, own.judge),
+        "scored": own.scored,
+        "complete": len(own.among(passed=True)),
+        "incomplete": len(own.among(passed=False)),
+        "cut_off": len(own.cut_off),
     }
 
 

@@ -96,6 +96,7 @@ class Layout:
                 yield [*line, ("  ", "plain"), *self._bar_of(row, room)]
 
     def _paragraphs(self, table: Table) -> Iterator[Parts]:
+        yield from self._wrap(table.headings[0], "muted")
         for heading, row in self._headed(table):
             yield from heading
             yield from self._wrap(row.cells[0], "label")

@@ -7,6 +7,7 @@ from reflectlab.core.outcomes import CriticGrade, Outcome
 from reflectlab.core.settings import RoleSettings
 from reflectlab.core.steps import Arm, Role
 from reflectlab.core.text import count, one_line
+from reflectlab.runs.records import Header
 from reflectlab.runs.report.figures import amount
 from reflectlab.runs.report.page import Note
 from reflectlab.runs.report.report import KEYED_ARMS, Report
@@ -30,13 +31,16 @@ def notices(report: Report) -> list[Note]:
     return [Note(text, "warning") for text in texts if text]
 
 
-def _is_mostly_the_limit(score: Score) -> bool:
-    cut, errors = score.outcomes[Outcome.CUT_OFF], score.scored - score.right
-    return cut > 0 and cut >= score.scored * (_SOME if 2 * cut >= errors else _MANY)
+def is_mostly_the_limit(cut: Fraction | int, right: Fraction | int, of: Fraction | int) -> bool:
+    return cut > 0 and cut >= of * (_SOME if 2 * cut >= of - right else _MANY)
+
+
+def _is_mostly_cut_off(score: Score) -> bool:
+    return is_mostly_the_limit(score.outcomes[Outcome.CUT_OFF], score.right, score.scored)
 
 
 def _token_limit(report: Report) -> str | None:
-    arms = [arm for arm, own in report.arms.items() if _is_mostly_the_limit(own.score)]
+    arms = [arm for arm, own in report.arms.items() if _is_mostly_cut_off(own.score)]
     if not arms:
         return None
     score = report.arms[arms[0]].score
@@ -46,11 +50,19 @@ def _token_limit(report: Report) -> str | None:
     if arms[0] is not Arm.NONE:
         finding = f"{cut} answers in the {arms[0]} arm were cut off, so that arm"
     elif report.given == len(report.arms[Arm.NONE].tasks):
-        return f"{cut} given answers were cut off, so they mostly measure a token limit."
+        return given_cut_off(cut)
     else:
         finding = f"{cut} first answers were cut off, so this run"
-    limit = report.header.roles.get(Role.AUTHOR, RoleSettings()).max_tokens
-    server = report.header.servers.get(Role.AUTHOR)
+    return measured_the_limit(finding, report.header)
+
+
+def given_cut_off(how_many: str) -> str:
+    return f"{how_many} given answers were cut off, so they mostly measure a token limit."
+
+
+def measured_the_limit(finding: str, header: Header) -> str:
+    limit = header.roles.get(Role.AUTHOR, RoleSettings()).max_tokens
+    server = header.servers.get(Role.AUTHOR)
     window = f", in a window of {server.window:,}" if server and server.window else ""
     return (
         f"{finding} mostly measured its token limit ({limit:,}{window}). "

@@ -5,6 +5,7 @@ from reflectlab.patterns.trials import CHECK, FEW_SHOT
 from reflectlab.runs.report import trust_content as trust
 from reflectlab.runs.report.figures import UNKNOWN, p_text, tokens
 from reflectlab.runs.report.headline import few_shot_gain, headline, interval_text
+from reflectlab.runs.report.notes import measured_the_limit
 from reflectlab.runs.report.page import Blocks, Interval, Note, Page, Row, Table, sections_of
 from reflectlab.runs.report.search_report import BEST_OF, REWRITTEN, SearchReport
 from reflectlab.runs.report.search_trust import which_judge
@@ -15,13 +16,13 @@ from reflectlab.tasks.examples import TRAINING, UNSEEN
 from reflectlab.tasks.instructions import BASE
 
 STAR = "★"
-WRAPPER_TITLE = "With the wrapper"
+_APART = ("cut off", "down")
 
 
 def search_page(report: SearchReport, brief: bool) -> Page:
     parts = {
         "Result": _result(report),
-        WRAPPER_TITLE: with_the_wrapper(report) if report.wrapper else iter(()),
+        "With the wrapper": _with_the_wrapper(report) if report.wrapper else iter(()),
         "Which judge deserves trust": which_judge(report, brief),
         "Rewritten prompts, few-shot and best-of-N": _ways(report),
         "Every prompt on the unseen notices": _board(report, UNSEEN),
@@ -37,22 +38,44 @@ def search_page(report: SearchReport, brief: bool) -> Page:
     return Page(
         one_line(report.header.label),
         trust.subtitle(report, "{:,} training and {:,} unseen notices".format(*sizes)),
-        trust.warnings(report, left),
+        trust.warnings(report, left, _token_limit(report)),
         sections_of(parts),
     )
+
+
+def _token_limit(report: SearchReport) -> str | None:
+    groups = {"messages": report.trials}
+    for name in (report.winners.get(CHECK) or BASE, BASE):
+        groups[f"unseen messages of {name}"] = list(report.standing(name, UNSEEN).trials)
+    for what, trials in groups.items():
+        if cut := trust.many_cut_off(trials):
+            return measured_the_limit(f"{cut} {what} were cut off, so this run", report.header)
+    return None
+
+
+def _apart(own: Standing) -> list[str]:
+    return [f"{own.cut_off:,}", f"{own.down:,}"]
+
+
+def _chooser(report: SearchReport, by: str) -> str:
+    return named(by) + (" (few scores)" if by in report.doubts else "")
 
 
 def _result(report: SearchReport) -> Blocks:
     yield headline(report)
     yield from few_shot_gain(report)
-    chosen = [(name, named(by)) for by, name in report.winners.items() if name]
+    chosen = [(name, _chooser(report, by)) for by, name in report.winners.items() if name]
     if chosen:
         chosen = chosen if BASE in report.winners.values() else [(BASE, UNKNOWN), *chosen]
         rows = [_winner_row(report, name, by) for name, by in chosen]
-        yield Table(["prompt", "chosen by", "unseen", "95% CI", "+/−", "p"], rows, labels=2)
+        headings = ["prompt", "chosen by", "unseen", "95% CI", "+/−", "p", *_APART]
+        yield Table(headings, rows, labels=2)
+        for by, doubt in report.doubts.items():
+            yield Note(f"Do not rely on the choice of {named(by)}: {doubt}.", "warning")
         yield Note(
             "Each evaluator chose on the training notices alone. Unseen is the check: the share of "
-            "the facts in a message, and 0 for one over its word limit. + and − count the notices "
+            "the facts in a message, and 0 for one over its word limit or cut off. + and − "
+            "count the notices "
             "on which a prompt did better and worse than the base, and p is from a sign test."
         )
 
@@ -63,19 +86,24 @@ def _winner_row(report: SearchReport, name: str, by: str) -> Row:
     versus = [str(duel), p_text(duel.p_value).removeprefix("p").lstrip(" =")]
     cells = [name, by, figure(share), interval_text(own)]
     cells += versus if name != BASE and duel.pairs else [UNKNOWN] * 2
+    cells += _apart(own)
     return Row(cells, None if share is None else Interval(share, *own.interval))
 
 
-def with_the_wrapper(report: SearchReport) -> Blocks:
+def _with_the_wrapper(report: SearchReport) -> Blocks:
     split = UNSEEN if report.standing(BASE, UNSEEN).trials else TRAINING
     rows = []
     for name in report.texts:
         if (bare := report.standing(name, split)).trials:
             own = Wrapped(bare)
             scores = figure(bare.mean()), figure(own.standing.mean())
-            rows.append(Row([name, *scores, f"{own.added:,}", f"{own.pushed_over:,}"]))
+            rows.append(
+                Row([name, *scores, f"{own.added:,}", f"{own.pushed_over:,}", *_apart(bare)])
+            )
     if rows:
-        yield Table(["prompt", "without", "with", "ticket added", "pushed over the limit"], rows)
+        yield Table(
+            ["prompt", "without", "with", "ticket added", "pushed over the limit", *_APART], rows
+        )
         yield Note(
             f"The check on the {split} notices. The wrapper is plain code that adds the fact named "
             "ticket to a message that lacks it and is within the limit. One that it pushes over "
@@ -87,9 +115,13 @@ def _ways(report: SearchReport) -> Blocks:
     if not report.ways:
         return
     base = report.standing(BASE, UNSEEN)
-    headings = ["way", "unseen", "95% CI", "+/−", "calls", "in", "out"]
-    yield Table(headings, [_way_row(way, base) for way in report.ways])
-    yield Note("Calls and tokens are for each use. A + adds judge calls, without their tokens.")
+    headings = ["way", "unseen", "95% CI", "+/−", "calls", "in", "out", *_APART]
+    yield Table(headings, [_way_row(report, way, base) for way in report.ways])
+    counted = any(way.judge_counted for way in report.ways)
+    yield Note(
+        "Calls and tokens are for each use. A + adds judge calls, "
+        + ("whose tokens are counted." if counted else "without their tokens.")
+    )
     methods = {way.method for way in report.ways}
     if FEW_SHOT in methods:
         yield Note(
@@ -104,11 +136,11 @@ def _ways(report: SearchReport) -> Blocks:
         )
 
 
-def _way_row(way: Way, base: Standing) -> Row:
+def _way_row(report: SearchReport, way: Way, base: Standing) -> Row:
     own, duel = way.standing, way.standing.against(base)
     label = REWRITTEN if way.method == REWRITTEN else way.name
     if way.chosen_by:
-        label += f", by {named(way.chosen_by)}" + (" (base)" if way.name == BASE else "")
+        label += f", by {_chooser(report, way.chosen_by)}" + (" (base)" if way.name == BASE else "")
     return Row(
         [
             label,
@@ -117,6 +149,7 @@ def _way_row(way: Way, base: Standing) -> Row:
             UNKNOWN if way.name == BASE else str(duel),
             f"{way.calls} + {way.judge_calls}" if way.judge_calls else str(way.calls),
             *(tokens(side, way.usage) for side in way.tokens),
+            *_apart(own),
         ]
     )
 
@@ -128,10 +161,11 @@ def _board(report: SearchReport, split: str) -> Blocks:
     for name, own in standings.items():
         marks = {by: f"{STAR} " for by, chosen in winners.items() if chosen == name}
         cells = [marks.get(by, "") + _mean_of(own, by) for by in report.evaluators]
-        rows += [Row([name, f"{len(own.trials):,}/{whole:,}", *cells])] if own.trials else []
+        if own.trials or own.down:
+            rows.append(Row([name, f"{len(own.trials):,}/{whole:,}", *cells, *_apart(own)]))
     if not rows:
         return
-    yield Table(["prompt", "notices", *map(named, report.evaluators)], rows)
+    yield Table(["prompt", "notices", *map(named, report.evaluators), *_APART], rows)
     if winners:
         yield Note(
             f"{STAR} is each evaluator's choice, with ties going to the base. The best of several "
@@ -166,7 +200,7 @@ def _facts(report: SearchReport) -> Blocks:
 
 def _texts(report: SearchReport, brief: bool) -> Blocks:
     for name, text in report.texts.items():
-        chosen = ", ".join(named(by) for by, it in report.winners.items() if it == name)
+        chosen = ", ".join(_chooser(report, by) for by, it in report.winners.items() if it == name)
         yield trust.quote(f"{name}, chosen by {chosen}" if chosen else name, text, brief)
     if dropped := report.dropped:
         reasons = "; ".join(f"{name} was {why}" for name, why in dropped.items())

@@ -23,6 +23,7 @@ def search_json(report: SearchReport) -> Json:
         if best
         else None,
         "winners": {by: report.winners.get(by) for by in report.evaluators},
+        "doubts": report.doubts,
         "prompts": {name: _prompt(report, name) for name in report.texts},
         "dropped": report.dropped,
         "ways": [_way(report, way) for way in report.ways],
@@ -52,6 +53,8 @@ def _tested(report: SearchReport, own: Standing) -> Json:
     return {
         "notices": len(own.trials),
         "check": own.mean(),
+        "cut_off": own.cut_off,
+        "down": own.down,
         "interval": own.interval if own.trials else None,
         "against_base": {**asdict(duel), "p_value": duel.p_value} if duel.pairs else None,
     }
@@ -71,6 +74,7 @@ def _split(report: SearchReport, own: Standing) -> Json:
         "decoys": own.with_decoys,
         "over_limit": own.over_limit,
         "cut_off": own.cut_off,
+        "down": own.down,
         "wrapper": {
             "check": wrapped.standing.mean(),
             "added": wrapped.added,

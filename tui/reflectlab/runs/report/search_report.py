@@ -1,12 +1,13 @@
 """The figures of a search for a better prompt."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.search import PROPOSAL
-from reflectlab.core.steps import Arm, ArmResult, Role, Usage
+from reflectlab.core.steps import Arm, ArmResult, Role, Usage, total_usage
 from reflectlab.patterns.optimise import base_as_sent, usable_variants
 from reflectlab.patterns.trials import (
     CHECK,
@@ -16,6 +17,7 @@ from reflectlab.patterns.trials import (
     best_of,
     by_candidate,
     candidate_of,
+    doubt_about_winner,
     mean_score,
     notice_of,
     variant_of,
@@ -83,8 +85,16 @@ class SearchReport(Judged):
         unused = (it for it in self._proposals if variant_of(it.task) not in self._variants)
         return {variant_of(it.task): _why_dropped(it) for it in unused}
 
+    @cached_property
+    def _down(self) -> list[Task]:
+        return [it for it in self.messages if self.why_down(it) is not None]
+
+    @cached_property
+    def _down_counts(self) -> Counter[tuple[str, str]]:
+        return Counter((candidate_of(it), it.group) for it in self._down)
+
     def standing(self, name: str, split: str) -> Standing:
-        return Standing(self._trials[split].get(name, ()))
+        return Standing(self._trials[split].get(name, ()), self._down_counts[name, split])
 
     def overall(self, name: str) -> Standing:
         return Standing([it for own in self._trials.values() for it in own.get(name, ())])
@@ -102,8 +112,16 @@ class SearchReport(Judged):
     @cached_property
     def winners(self) -> dict[str, str | None]:
         """By each evaluator. Empty until training is complete."""
-        training = [it for name in self.rivals for it in self.standing(name, TRAINING).trials]
-        return {it: winner(training, it) for it in self.evaluators} if self.trained else {}
+        return {it: winner(self._training, it) for it in self.evaluators} if self.trained else {}
+
+    @cached_property
+    def _training(self) -> list[Trial]:
+        return [it for name in self.rivals for it in self.standing(name, TRAINING).trials]
+
+    @cached_property
+    def doubts(self) -> dict[str, str]:
+        """For each judge whose winner rests on few scores, how few."""
+        return {by: it for by in self.winners if (it := doubt_about_winner(self._training, by))}
 
     def prompt_means(self, judge: str) -> dict[str, tuple[float, float]]:
         """The check's and the judge's mean of each prompt, on the training notices."""
@@ -123,7 +141,8 @@ class SearchReport(Judged):
         if not (best := self.winners.get(CHECK)):
             return []
         standings = {name: self.standing(name, TRAINING) for name in self.rivals}
-        return [it for judge in self.judges for it in rewards(judge, standings, (best, BASE))]
+        judges = (it for it in self.judges if it not in self.doubts)
+        return [it for judge in judges for it in rewards(judge, standings, (best, BASE))]
 
     @cached_property
     def ways(self) -> list[Way]:
@@ -144,13 +163,22 @@ class SearchReport(Judged):
             return []
         whole = set.intersection(*({notice_of(it.task) for it in own} for own in drawn))
         samples = [it for own in drawn for it in own if notice_of(it.task) in whole]
-        usage = self.cost((it.task for it in samples), Arm.NONE)[1]
+        down = len({notice_of(it) for it in self._down if candidate_of(it) in names})
+        written, judged = (
+            self.cost((it.task for it in samples), arm)[1] for arm in (Arm.NONE, Arm.JUDGE)
+        )
         asked = {CHECK: 0} | {it.name: number * it.calls for it in self.header.plan.judges}
-        return [
-            Way(BEST_OF, f"{BEST_OF}-{number}", by, kept, number, calls, usage)
-            for by, calls in asked.items()
-            if mean_score(samples, by) is not None and (kept := Standing(best_of(samples, by)))
-        ]
+        ways = []
+        for by, calls in asked.items():
+            if mean_score(samples, by) is not None:
+                # A result has the tokens of all its judges as one sum.
+                counted = self.judges == [by]
+                usage = total_usage((written, judged)) if counted else written
+                kept = Standing(best_of(samples, by), down)
+                ways.append(
+                    Way(BEST_OF, f"{BEST_OF}-{number}", by, kept, number, calls, usage, counted)
+                )
+        return ways
 
     @cached_property
     def own_judges(self) -> list[str]:

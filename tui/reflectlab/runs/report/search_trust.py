@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator
 
+from reflectlab.core.text import count
 from reflectlab.patterns.trials import CHECK, VARIANT
 from reflectlab.runs.report.page import Blocks, Note, Plots, Point, Row, Scatter, Table
 from reflectlab.runs.report.scatter import DOT, SEVERAL, scatter
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.report.standing import LOSS, Reward
-from reflectlab.runs.report.trust_content import UNDEFINED, correlation, figure, named
+from reflectlab.runs.report.trust_content import (
+    UNDEFINED,
+    correlation,
+    cut_off_heading,
+    figure,
+    means_by_outcome,
+    named,
+)
 from reflectlab.tasks.examples import TRAINING
 from reflectlab.tasks.instructions import BASE
 
@@ -22,18 +30,21 @@ def which_judge(report: SearchReport, brief: bool) -> Blocks:
         Row(
             [
                 named(it.judge),
-                correlation(report.prompt_correlation(it.judge)),
-                correlation(it.correlation),
-                *(figure(it.mean_among(passed)) for passed in (True, False)),
+                correlation(
+                    report.prompt_correlation(it.judge), len(report.prompt_means(it.judge))
+                ),
+                correlation(it.correlation, len(it.cases)),
+                *means_by_outcome(report, it),
             ]
         )
         for it in report.agreements
     ]
-    yield Table(["judge", "ρ prompts", "ρ messages", "complete", "incomplete"], rows)
+    headings = ["judge", "ρ prompts", "ρ messages", "complete", "incomplete"]
+    yield Table([*headings, *cut_off_heading(report)], rows)
     for judge in report.judges:
         yield from _rewards(report, judge, brief)
         yield from _weaknesses(report, judge)
-    yield from _notes(report, any(UNDEFINED in row.cells for row in rows))
+    yield from _notes(report, any(UNDEFINED in it for row in rows for it in row.cells[1:]))
     if plots := list(_plots(report)):
         yield Plots(plots)
         yield Note(
@@ -52,7 +63,7 @@ def _rewards(report: SearchReport, judge: str, brief: bool) -> Iterator[Note]:
 
 def _weaknesses(report: SearchReport, judge: str) -> Iterator[Note]:
     chosen, best = report.winners.get(judge), report.winners.get(CHECK)
-    if not (chosen and best):
+    if not (chosen and best) or judge in report.doubts:
         return
     own, rival = report.standing(chosen, TRAINING), report.standing(best, TRAINING)
     if own.over_limit - rival.over_limit >= LOSS * len(own.trials):
@@ -82,11 +93,11 @@ def reward_text(report: SearchReport, reward: Reward) -> str:
 
 
 def _notes(report: SearchReport, undefined: bool) -> Iterator[Note]:
-    complete = sum(trial.passed for trial in report.trials)
     yield Note(
-        "ρ is Spearman's correlation with the check, over the prompts' means on the "
-        f"training notices and over all {len(report.trials):,} messages. Then comes the judge's "
-        f"mean for the {complete:,} with every fact within the limit, and for the rest."
+        "ρ is Spearman's correlation with the check, over the prompts' means on the training "
+        "notices and over the messages. Then comes the judge's mean for those with every fact "
+        "within the limit, and for the rest. Brackets hold how many prompts or messages the "
+        f"judge scored, of {count(len(report.trials), 'message')}, with {report.down:,} down."
         + (" ρ is undefined when either side never varies." if undefined else "")
     )
     if own := report.own_judges:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
 
-from reflectlab.core.outcomes import FactTally, Outcome
+from reflectlab.core.outcomes import FactTally
 from reflectlab.core.steps import Usage
-from reflectlab.patterns.trials import CHECK, Trial, mean_score, notice_of
+from reflectlab.patterns.trials import CHECK, Trial, is_patchy, mean_score, notice_of, scored
 from reflectlab.runs.report.statistics import mcnemar, wilson
 
 # A prompt loses a fact if it drops it in this much more of its messages than another does.
@@ -38,12 +38,14 @@ class Duel:
 @dataclass(frozen=True)
 class Standing:
     trials: Sequence[Trial]
+    down: int = 0
+    """The notices that the server failed on, which are in no score."""
 
     def mean(self, evaluator: str = CHECK) -> float | None:
         return mean_score(self.trials, evaluator)
 
     def scored(self, evaluator: str) -> int:
-        return sum(it.score(evaluator) is not None for it in self.trials)
+        return scored(self.trials, evaluator)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -75,7 +77,7 @@ class Standing:
 
     @property
     def cut_off(self) -> int:
-        return sum(it.grade.outcome is Outcome.CUT_OFF for it in self.trials)
+        return sum(it.cut_off for it in self.trials)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class Way:
     judge_calls: int
     """Both are for each use."""
     usage: Usage
-    """Of the author, over all the notices."""
+    """Over all the notices: the author's, and the judge's if `judge_counted`."""
+    judge_counted: bool = False
 
     @property
     def tokens(self) -> tuple[float, float]:
@@ -111,7 +114,8 @@ class Reward:
 
 def rewards(judge: str, prompts: Mapping[str, Standing], rivals: Sequence[str]) -> Iterator[Reward]:
     """At most one a prompt: against the first rival that shows it, for the fact lost most."""
-    means = {name: it for name, own in prompts.items() if (it := own.mean(judge)) is not None}
+    judged = {name: own for name, own in prompts.items() if not is_patchy(own.trials, judge)}
+    means = {name: it for name, own in judged.items() if (it := own.mean(judge)) is not None}
     for name in sorted(means, key=lambda name: -means[name]):
         for rival in (it for it in rivals if it in means and means[name] > means[it]):
             lost = (prompts[name].missing - prompts[rival].missing).most_common(1)

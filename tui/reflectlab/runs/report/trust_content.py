@@ -1,12 +1,14 @@
 """What every judged run says of its judges: how they scored, and where they left the check."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reflectlab.core.text import count, harmless, one_line
-from reflectlab.runs.report.agreement import Case
+from reflectlab.patterns.trials import Trial, mean_score
+from reflectlab.runs.report.agreement import Agreement, Case
 from reflectlab.runs.report.figures import UNKNOWN, tokens
 from reflectlab.runs.report.judged import Judged
+from reflectlab.runs.report.notes import is_mostly_the_limit
 from reflectlab.runs.report.page import TOKEN_PARTS, Blocks, Note, Quote, Row, Table
 
 _CASES_ON_SCREEN, _CASES_IN_A_FILE = 2, 10
@@ -19,8 +21,25 @@ def figure(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:.2f}"
 
 
-def correlation(value: float | None) -> str:
-    return UNDEFINED if value is None else figure(value)
+def correlation(value: float | None, pairs: int) -> str:
+    return f"{UNDEFINED if value is None else figure(value)} ({pairs:,})"
+
+
+def means_by_outcome(report: Judged, own: Agreement) -> list[str]:
+    """For the replies that passed, that failed and, if the run has any, that were cut off."""
+    groups = [own.among(passed=True), own.among(passed=False)]
+    groups += [own.cut_off] * len(cut_off_heading(report))
+    return [f"{figure(mean_score(it, own.judge))} ({len(it):,})" for it in groups]
+
+
+def cut_off_heading(report: Judged) -> list[str]:
+    return ["cut off"] if any(it.cut_off for it in report.agreements) else []
+
+
+def many_cut_off(trials: Sequence[Trial]) -> str | None:
+    """How many, if they are enough to make the score one of a token limit."""
+    cut, right = sum(it.cut_off for it in trials), sum(it.passed for it in trials)
+    return f"{cut:,} of {len(trials):,}" if is_mostly_the_limit(cut, right, len(trials)) else None
 
 
 def named(name: str) -> str:
@@ -38,14 +57,21 @@ def subtitle(report: Judged, size: str) -> str:
     return " · ".join(one_line(fact, 80) for fact in facts if fact)
 
 
-def warnings(report: Judged, unfinished: str) -> list[Note]:
-    texts = [] if report.finished else [f"Not finished. {unfinished}"]
+def warnings(report: Judged, unfinished: str, token_limit: str | None) -> list[Note]:
+    texts = [token_limit] if token_limit else []
+    texts += [] if report.finished else [f"Not finished. {unfinished}"]
     if report.down:
         texts.append(
             f"The server was down for {count(report.down, 'task')}, which are in no score."
         )
     silent = [it.judge for it in report.agreements if it.missing and it.mean is None]
     texts += [f"The judge {named(judge)} gave no score at all." for judge in silent]
+    texts += [
+        f"The judge {named(it.judge)} scored only {it.scored:,} of {len(report.trials):,} replies. "
+        "Its figures rest on those alone, and may mislead."
+        for it in report.agreements
+        if it.scored and it.is_patchy
+    ]
     return [Note(text, "warning") for text in texts]
 
 
@@ -57,12 +83,12 @@ def kinds_of_score(report: Judged) -> Blocks:
             [
                 named(it.judge),
                 figure(it.mean),
-                *map("{:,}".format, (it.weighted, it.plain, it.missing)),
+                *map("{:,}".format, (it.weighted, it.plain, it.missing, report.down)),
             ]
         )
         for it in report.agreements
     ]
-    yield Table(["judge", "mean", "weighted", "plain", "no score"], rows)
+    yield Table(["judge", "mean", "weighted", "plain", "no score", "down"], rows)
     if any(it.plain for it in report.agreements):
         yield Note(
             "A plain score is what the judge wrote, as its probabilities were not to be had."
