@@ -143,9 +143,10 @@ async def test_the_guide_covers_nothing(size):
             await learner.go_to(step)
             await learner.pilot.pause()
             view, guide = learner.app.bench.view, learner.guide
-            assert view.checker.region.bottom <= guide.region.y < guide.region.bottom == size[1]
+            assert view.region.bottom <= guide.region.y < guide.region.bottom == size[1]
             assert view.author.size.height >= 3
         assert view.checker.size.height >= 7
+        assert view.checker.region.bottom <= guide.region.y
         assert learner.app.bench.query_one(Status).size.width >= len("▶ RECORDING · granite-3.3")
 
 
