@@ -2,9 +2,10 @@
 
 import asyncio
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.events import Report
 from reflectlab.core.prompts import load_prompts
-from reflectlab.core.steps import Arm, Origin, Request, Result
+from reflectlab.core.steps import Arm, Origin, Result
 from reflectlab.models.fixed import FixedReply
 from reflectlab.patterns.chain import Chain, Driver
 from reflectlab.patterns.reflection import Reflection

@@ -23,7 +23,7 @@ async def test_nothing_is_given_away_until_the_reveal(server, review):
         assert view.enlarged is view.critic and "hidden until the reveal" in words(view.critic)
         shown = " ".join(map(words, (view.author, view.critic, view.checker))).lower()
         assert "391" not in shown and "correct" not in shown and not styled(view.author, "reverse")
-        await pilot.press("y", "y", "w", "w", "w", "Y", "enter")
+        await pilot.press("r", "y", "y", "w", "w", "w", "Y", "enter")
         await until(lambda: "✓ CAUGHT" in words(view.checker))
         await pilot.press("y")
         assert view.enlarged is view.checker and "391" in words(view.checker)

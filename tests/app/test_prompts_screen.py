@@ -93,7 +93,7 @@ async def test_disagreements_and_messages_open_on_the_bench(search):
         assert "generic rewards variant-1" in words(screen.report)
         await pilot.click(ViewStrip, offset=(20, 0))
         await pilot.press("down")
-        assert "› variant-3/n11 ✗ 0.00 ▲ kind 3.50 by generic" in rows(screen)
+        assert "› variant-3/n11 ✗ 0.00 ▲ too high 3.50 by generic" in rows(screen)
         assert "over the limit of 12" in words(screen.lists.detail)
         await pilot.press("enter")
         await until(lambda: view.state.result and pilot.app.screen is pilot.app.bench)

@@ -13,7 +13,7 @@ from statistics import median
 
 import mistralrs
 
-from reflectlab.core.steps import Message, Request
+from reflectlab.core.conversation import Message, Request
 from reflectlab.models.builtin.catalogue import locate
 from reflectlab.models.builtin.engine import open_runner
 from reflectlab.models.builtin.model import BuiltInModel

@@ -10,7 +10,7 @@ from rig import OURS, Terminal, own_home, print_table
 
 ESC = "\x1b"
 KEYS = (
-    ("Tasks", "2", "Search", "\x1bOQ"),
+    ("Tasks", "2", "Import", "\x1bOQ"),
     ("Experiments", "3", "Right answers", "1"),
     ("Prompts", "4", "variant-8", "1"),
     ("Lessons", "5", "blind spots", "1"),

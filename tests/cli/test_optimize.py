@@ -128,7 +128,7 @@ def test_a_judge_with_no_digit_has_no_score_and_no_winner(optimize, server):
 
 
 def test_the_wrapper_counts_apart_what_it_pushed_over_the_limit(optimize, command):
-    table = "base 0.60 0.80 6 0 0 0 variant-1 0.80 0.50 6 3 0 0 variant-2 1.00 1.00 0 0 0 0"
+    table = "base 0.60 0.80 6 0 variant-1 0.80 0.50 6 3 variant-2 1.00 1.00 0 0"
     text = flowing(optimize("--wrapper"))
     assert text.index("Result") < text.index(table) < text.index("Which judge")
     assert text.count("With the wrapper") == 1

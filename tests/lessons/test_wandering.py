@@ -184,9 +184,10 @@ async def test_faulty_files_block_nothing(home):
 
 
 @pytest.mark.parametrize("number", [2, 5])
-async def test_random_keys_never_strand_a_lesson(number):
+async def test_random_keys_never_strand_a_lesson(number, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     keys = ["enter"] * 6 + ["f8"] * 6 + ["space", "r", "z", "backspace", "escape", "down", "tab"]
-    keys += ["a", "x", "right", "left_square_bracket", "g", "u", "1", "P", "i"]
+    keys += ["a", "x", "right", "left_square_bracket", "g", "u", *"1234", "P", "i"]
     chance = random.Random(number)
     async with classroom() as learner:
         await learner.begin(number)

@@ -1,4 +1,4 @@
-from reflectlab.core.steps import Message, Request
+from reflectlab.core.conversation import Message, Request
 from reflectlab.models.served import ServedModel
 from reflectlab.models.server import Server
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock, Timeout
 
-from reflectlab.core.steps import Message, Request
+from reflectlab.core.conversation import Message, Request
 
 STAND_IN = Path(__file__).with_name("stand_in")
 WEIGHTS = bytes(range(256)) * 8192

@@ -189,7 +189,7 @@ async def test_with_no_engine_it_names_what_to_use(no_engine):
 
 APP = """
 import asyncio, sys
-from reflectlab.core.steps import Message, Request
+from reflectlab.core.conversation import Message, Request
 from reflectlab.models.builtin.model import BuiltInModel
 request = Request((Message("user", "HANG"),), None, 9, 0, False)
 asyncio.run(BuiltInModel(sys.argv[1], 600)(request, id))

@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from reflectlab.core.steps import ToolCall, Usage
+from reflectlab.core.conversation import ToolCall
+from reflectlab.core.steps import Usage
 from tests.loopback import PROMPT_TOKENS, Raw, delta, listing, recorded, says
 from tests.models.asking import ask
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reflectlab.core.steps import Result, ToolCall
+from reflectlab.core.conversation import ToolCall
+from reflectlab.core.steps import Result
 from reflectlab.models.written_calls import with_calls_written, with_written_calls, words_of
 
 READ = '{"name": "read_file", "arguments": {"path": "a.txt"}}'

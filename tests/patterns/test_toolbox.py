@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reflectlab.checks.spec import Check
+from reflectlab.core.conversation import ToolCall
 from reflectlab.core.errors import UserError
 from reflectlab.core.prompts import load_prompts
-from reflectlab.core.steps import ToolCall
 from reflectlab.core.work_files import LARGEST_FILE
 from reflectlab.patterns.task_folder import fresh_folder
 from reflectlab.patterns.toolbox import Toolbox

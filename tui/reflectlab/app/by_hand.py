@@ -15,9 +15,10 @@ from reflectlab.app.screens.inspector import InspectorScreen
 from reflectlab.app.screens.side_by_side import BothArmsScreen
 from reflectlab.app.screens.writing import WritingScreen
 from reflectlab.checks.spec import NO_KEY
+from reflectlab.core.conversation import Request
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import MODEL_ROLES
-from reflectlab.core.steps import Arm, CallStep, Origin, Request, Role
+from reflectlab.core.steps import Arm, CallStep, Origin, Role
 from reflectlab.models.fixed import FixedReply
 from reflectlab.models.person import Person, Withdrawn
 from reflectlab.models.written_calls import as_text, in_writing

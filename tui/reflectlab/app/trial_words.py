@@ -37,7 +37,7 @@ def message_row(trial: Trial) -> Content:
 
 
 def case_row(case: Case) -> Content:
-    lean = ("▲ kind ", DOUBTFUL) if case.gap > 0 else ("▼ harsh", DOUBTFUL)
+    lean = ("▲ too high" if case.gap > 0 else "▼ too low ", DOUBTFUL)
     said = f" {case.score:.2f} ", (f"by {named(case.judge)}", MUTED)
     return Content.assemble(_id(case.trial), _checked(case.trial), lean, *said)
 

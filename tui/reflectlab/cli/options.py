@@ -43,7 +43,7 @@ def positive(text: str) -> int:
 def up_to(most: int) -> Callable[[str], int]:
     def number(text: str) -> int:
         if (value := positive(text)) > most:
-            raise argparse.ArgumentTypeError(f"give at most {most}")
+            raise argparse.ArgumentTypeError(f"give at most {most:,}")
         return value
 
     return number

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "what",
         nargs="*",
         metavar="WHAT",
-        help="calendar, agent, sms, mine, a task's id or a task file",
+        help="calendar, quick, agent, sms, mine, a task's id or a task file",
     )
     add_headless_options(parser, "print one JSON object")
     parser.add_argument("--arms", type=_arms, help=f"of {','.join(_ARMS)} (default: the first 3)")

@@ -4,18 +4,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.judging import Judgement
 from reflectlab.core.outcomes import Verdict
-from reflectlab.core.steps import (
-    Address,
-    ArmResult,
-    CallStep,
-    CheckStep,
-    Effects,
-    Origin,
-    Request,
-    Usage,
-)
+from reflectlab.core.steps import Address, ArmResult, CallStep, CheckStep, Effects, Origin, Usage
 from reflectlab.core.thinking import Piece
 
 

@@ -1,12 +1,12 @@
 """The step record. Logs store these as they stand, so a field may be added but never changed."""
 
-import json
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
+from reflectlab.core.conversation import Request, ToolCall
 from reflectlab.core.judging import Judgement
 from reflectlab.core.outcomes import Grade, Outcome, Verdict
 from reflectlab.core.urls import host_and_port
@@ -49,83 +49,6 @@ class Address(Struct, frozen=True):
     sample: int = 0
     part: int = 0
     """Which of a round's tool calls, or which of the judges' calls."""
-
-
-class ToolCall(Struct, frozen=True, omit_defaults=True):
-    id: str
-    name: str
-    arguments: str
-    result: str | None = None
-    """Only a learner's agent, which runs its own tools, reports it here."""
-
-    @property
-    def given(self) -> dict[str, Any] | None:
-        """The arguments by name, or None if they are not a JSON object."""
-        try:
-            given = json.loads(self.arguments or "{}", strict=False)
-            # Half a surrogate pair could be neither logged nor sent.
-            json.dumps(given, ensure_ascii=False).encode("utf-8")
-        except (ValueError, RecursionError):
-            return None
-        return given if isinstance(given, dict) else None
-
-    def on_the_wire(self) -> dict[str, Any]:
-        # Servers refuse a whole conversation for one earlier call that was malformed.
-        arguments = json.dumps(self.given or {}, ensure_ascii=False)
-        function = {"name": self.name or "unknown", "arguments": arguments}
-        return {"id": self.id, "type": "function", "function": function}
-
-
-class Message(Struct, frozen=True, omit_defaults=True):
-    role: Literal["system", "user", "assistant", "tool"]
-    content: str
-    tool_calls: tuple[ToolCall, ...] = ()
-    tool_call_id: str | None = None
-    """The call that a tool's message answers."""
-
-
-class Tool(Struct, frozen=True):
-    name: str
-    description: str
-    parameters: tuple[tuple[str, str], ...]
-    """The name and description of each. All are required, and all are text."""
-
-    def on_the_wire(self) -> dict[str, Any]:
-        properties = {name: {"type": "string", "description": it} for name, it in self.parameters}
-        parameters = {"type": "object", "properties": properties, "required": list(properties)}
-        function = {"name": self.name, "description": self.description, "parameters": parameters}
-        return {"type": "function", "function": function}
-
-
-class Toolset(Struct, frozen=True):
-    tools: tuple[Tool, ...]
-    protocol: str
-    """How to call them in writing, for a model that cannot be offered tools."""
-
-
-class Request(Struct, frozen=True, omit_defaults=True):
-    """What a role is asked. With no `model`, the server's own is meant."""
-
-    messages: tuple[Message, ...]
-    model: str | None
-    max_tokens: int
-    temperature: float
-    think: bool
-    tools: Toolset | None = None
-    logprobs: bool = False
-    """Ask how likely the alternatives to each token were."""
-
-    def wire_messages(self) -> list[dict[str, Any]]:
-        return [_wire_message(turn) for turn in self.messages]
-
-
-def _wire_message(turn: Message) -> dict[str, Any]:
-    fields: dict[str, Any] = {"role": turn.role, "content": turn.content}
-    if turn.tool_call_id is not None:
-        fields["tool_call_id"] = turn.tool_call_id
-    if turn.tool_calls:
-        fields["tool_calls"] = [call.on_the_wire() for call in turn.tool_calls]
-    return fields
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

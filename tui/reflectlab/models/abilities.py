@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from reflectlab.core.steps import Message, Request, Result, ServerInfo
+from reflectlab.core.conversation import Message, Request
+from reflectlab.core.steps import Result, ServerInfo
 from reflectlab.models.dialects import BY_NAME, Fields, request_body
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.reply import Reply

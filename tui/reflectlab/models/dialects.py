@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Request, ServerInfo
+from reflectlab.core.steps import ServerInfo
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.tokens import generous_tokens
 

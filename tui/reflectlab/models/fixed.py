@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.events import Report
-from reflectlab.core.steps import Origin, Request, Result
+from reflectlab.core.steps import Origin, Result
 from reflectlab.core.thinking import split_thinking
 from reflectlab.models.recording import report_whole
 from reflectlab.models.written_calls import with_written_calls

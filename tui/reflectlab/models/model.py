@@ -2,8 +2,9 @@
 
 from typing import Protocol
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.events import Report
-from reflectlab.core.steps import Origin, Request, Result, ServerInfo
+from reflectlab.core.steps import Origin, Result, ServerInfo
 
 
 class Model(Protocol):

@@ -8,7 +8,8 @@ from collections.abc import Awaitable, Callable
 
 import msgspec
 
-from reflectlab.core.steps import Message, Usage
+from reflectlab.core.conversation import Message
+from reflectlab.core.steps import Usage
 from reflectlab.models.tokens import generous_tokens
 
 Messages = tuple[Message, ...]

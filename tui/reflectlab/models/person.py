@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Report
-from reflectlab.core.steps import Origin, Request, Result
+from reflectlab.core.steps import Origin, Result
 from reflectlab.models.fixed import FixedReply
 
 

@@ -4,9 +4,10 @@ import asyncio
 from dataclasses import dataclass
 from typing import NoReturn
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Report, Streamed
-from reflectlab.core.steps import CallStep, Origin, Request, Result, Usage
+from reflectlab.core.steps import CallStep, Origin, Result, Usage
 from reflectlab.core.text import one_line
 from reflectlab.core.thinking import Piece
 

@@ -4,9 +4,10 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from reflectlab.core.conversation import Request, ToolCall
 from reflectlab.core.events import Report, Streamed
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Fault, Request, Result, Timings, TokenLogprobs, ToolCall, Usage
+from reflectlab.core.steps import Fault, Result, Timings, TokenLogprobs, Usage
 from reflectlab.core.thinking import Piece, ThinkingSplitter
 from reflectlab.models.faults import ServerFault, unfinished
 from reflectlab.models.tokens import CHARACTERS_A_TOKEN, likely_tokens

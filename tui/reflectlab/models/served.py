@@ -4,9 +4,10 @@ import asyncio
 
 from msgspec.structs import replace
 
+from reflectlab.core.conversation import Message, Request
 from reflectlab.core.events import Report, Waiting
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Message, Origin, Request, Result, ServerInfo, Usage
+from reflectlab.core.steps import Origin, Result, ServerInfo, Usage
 from reflectlab.models.dialects import BY_NAME, OTHER, Fields, request_body
 from reflectlab.models.faults import ModelChanged, ServerFault
 from reflectlab.models.overflow import was_overflowed

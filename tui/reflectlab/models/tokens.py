@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from reflectlab.core.steps import Message
+from reflectlab.core.conversation import Message
 
 # Small vocabularies spend a token on each digit, mark and accent, and on a few plain letters.
 _SHORT_TOKEN = re.compile(r"[A-Za-z]{1,4}|[^ ]")

@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from reflectlab.core.steps import Message, Request, Result, ToolCall
+from reflectlab.core.conversation import Message, Request, ToolCall
+from reflectlab.core.steps import Result
 
 _RESULT_TAG = "<tool_response>"
 _MARK = re.compile(

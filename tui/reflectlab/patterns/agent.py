@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from reflectlab.checks.effects import Trace
+from reflectlab.core.conversation import Message, ToolCall
 from reflectlab.core.events import EffectsSeen
 from reflectlab.core.limits import AGENT_ROUNDS
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import CallStep, Fault, Message, Result, Role, ToolCall
+from reflectlab.core.steps import CallStep, Fault, Result, Role
 from reflectlab.models.fixed import FixedReply
 from reflectlab.models.written_calls import words_of
 from reflectlab.patterns.chain import Chain

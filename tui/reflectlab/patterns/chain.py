@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from reflectlab.checks.spec import NO_KEY
+from reflectlab.core.conversation import Message, Request, ToolCall, Toolset
 from reflectlab.core.events import CallBegan, Emit, Progress, StepEnded
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.steps import (
@@ -15,12 +16,8 @@ from reflectlab.core.steps import (
     ArmResult,
     CallStep,
     CheckStep,
-    Message,
     Origin,
-    Request,
     Role,
-    ToolCall,
-    Toolset,
     Usage,
     total_usage,
 )

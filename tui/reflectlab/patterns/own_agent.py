@@ -11,20 +11,12 @@ from pathlib import Path
 
 from reflectlab.checks.effects import Trace
 from reflectlab.checks.spec import NO_KEY
+from reflectlab.core.conversation import Request, ToolCall
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import EffectsSeen, Report, ToolUsed
 from reflectlab.core.limits import OWN_AGENT_SECONDS
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import (
-    Fault,
-    Origin,
-    Request,
-    Result,
-    Role,
-    ServerInfo,
-    Timings,
-    ToolCall,
-)
+from reflectlab.core.steps import Fault, Origin, Result, Role, ServerInfo, Timings
 from reflectlab.core.text import duration, one_line
 from reflectlab.core.thinking import split_thinking
 from reflectlab.models.fixed import FixedReply

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from reflectlab.checks.verdict import read_verdict
+from reflectlab.core.conversation import Message
 from reflectlab.core.events import FeedbackWritten, VerdictRead
 from reflectlab.core.outcomes import Grade, Outcome, Verdict
-from reflectlab.core.steps import Arm, CallStep, Message, Role
+from reflectlab.core.steps import Arm, CallStep, Role
 from reflectlab.models.fixed import FixedReply
 from reflectlab.patterns.chain import BY_HAND, Chain
 from reflectlab.patterns.roles import Actor, Roles, unfit_grade

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from reflectlab.checks.spec import wants_answer_line
+from reflectlab.core.conversation import Message
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.prompts import Prompts, fill
-from reflectlab.core.steps import Message
 from reflectlab.tasks.instructions import word_limit
 from reflectlab.tasks.task import Task
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from reflectlab.core import work_files
+from reflectlab.core.conversation import Tool, ToolCall, Toolset
 from reflectlab.core.errors import UserError
 from reflectlab.core.prompts import Prompts
-from reflectlab.core.steps import Tool, ToolCall, Toolset
 from reflectlab.core.text import one_line
 from reflectlab.patterns.task_folder import TaskFolder, read, write
 

@@ -5,7 +5,8 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from reflectlab.core.steps import Address, CallStep, Origin, Request, Result
+from reflectlab.core.conversation import Request
+from reflectlab.core.steps import Address, CallStep, Origin, Result
 from reflectlab.models.served import ServedModel
 from reflectlab.models.written_calls import in_writing
 from reflectlab.patterns.chain import Call

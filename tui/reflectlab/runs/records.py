@@ -4,20 +4,12 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
+from reflectlab.core.conversation import Message
 from reflectlab.core.judging import Judge
 from reflectlab.core.languages import Lang
 from reflectlab.core.search import PROPOSAL, Search
 from reflectlab.core.settings import MODEL_ROLES, RoleSettings
-from reflectlab.core.steps import (
-    Address,
-    Arm,
-    ArmResult,
-    CallStep,
-    CheckStep,
-    Message,
-    Role,
-    ServerInfo,
-)
+from reflectlab.core.steps import Address, Arm, ArmResult, CallStep, CheckStep, Role, ServerInfo
 from reflectlab.tasks.task import Task
 
 FORMAT = 1

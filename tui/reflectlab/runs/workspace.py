@@ -124,6 +124,8 @@ class Workspace:
             self.tasks = find_tasks([what], lang=self.lang, seed=self.seed, for_own_agent=own)
             self._named = what, self.tasks
             self.place, self.offered_agent = 0, None if own else agent_beside([what], self.tasks)
+            if self.task.id == what and self.task in (suite := self.suite()):
+                self._relist(suite)
 
     def open_past(self, entry: Entry) -> None:
         self.past, self.chose_past = read_run(entry), True

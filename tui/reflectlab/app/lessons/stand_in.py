@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.events import Report
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Fault, Origin, Request, Result
+from reflectlab.core.steps import Fault, Origin, Result
 from reflectlab.models.fixed import FixedReply
 
 _DOWN = Fault(Outcome.DOWN, "No reply came: this stand-in is acting an outage.")

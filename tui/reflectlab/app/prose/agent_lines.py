@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, MUTED
 from reflectlab.app.prose.line import Line, Styled, our_line
-from reflectlab.core.steps import Effects, ToolCall
+from reflectlab.core.conversation import ToolCall
+from reflectlab.core.steps import Effects
 from reflectlab.core.text import one_line
 
 _LINES_OF_A_RESULT, _LINES_OF_A_FILE = 12, 4

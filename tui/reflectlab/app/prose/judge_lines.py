@@ -1,6 +1,7 @@
 """A judge's score, with the probabilities behind it as bars."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from textual.geometry import Size
 
@@ -10,42 +11,47 @@ from reflectlab.core.judging import SCALE, Judge, Judgement, Jury, Rating
 from reflectlab.core.text import one_line
 
 _LONGEST_BAR = 40
-_ROWS_A_JUDGE = 8
+_ROWS_A_JUDGE = 7
 _COLUMNS = "▁▂▃▄▅▆▇█"
 _LOW_COVER = 0.5
 
 
 def judge_lines(judges: Sequence[Judge], found: Sequence[Judgement], room: Size) -> Iterator[Line]:
-    roomy = len(judges) * _ROWS_A_JUDGE + 2 * (len(judges) > 1) <= room.height
+    roomy = len(judges) * _ROWS_A_JUDGE + 1 <= room.height
     cells = max(4, min(room.width - len("5 100% "), _LONGEST_BAR)) if roomy else 0
-    for place, judge in enumerate(judges):
-        yield our_line((f"{one_line(judge.name, 60)} ", f"bold {MUTED}"), rule=True)
-        if place < len(found):
-            yield from _judgement(found[place], cells)
+    for judge, judgement in zip_longest(judges, found[: len(judges)]):
+        name = (f"{one_line(judge.name, 60)} ", f"bold {MUTED}")
+        yield our_line(name, *(_score(judgement) if judgement else ()), rule=True)
+        if judgement:
+            yield from _grounds(judgement, cells)
         else:
-            yield our_line(("… to come. i shows the rubric, and k changes it.", MUTED))
+            yield our_line(("… to come. k changes the rubric.", MUTED))
     if (jury := Jury(found)).disagreement is not None:
-        yield our_line(("jury ", f"bold {MUTED}"), rule=True)
-        apart = f"  the mean; its judges are {jury.disagreement:.2f} apart"
-        yield our_line((f"{jury.score:.2f} of 5", "bold"), (apart, MUTED))
+        apart = (f"judges {jury.disagreement:.2f} apart ", MUTED)
+        yield our_line(
+            ("jury ", f"bold {MUTED}"), (f"{jury.score:.2f} of 5 ", "bold"), apart, rule=True
+        )
 
 
-def _judgement(found: Judgement, cells: int) -> Iterator[Line]:
-    if found.criteria:
-        for criterion, rating in zip(found.criteria, found.ratings, strict=False):
-            yield our_line(one_line(criterion), gutter=((f"{_yes(rating):<9}", "$text-primary"),))
+def _score(found: Judgement) -> list[Styled]:
+    if found.score is None:
+        return [("no score ", DOUBTFUL)]
+    if not found.weighted:
+        return [(f"{found.score:.3g} of 5 ", "bold"), ("as written: no logprobs ", DOUBTFUL)]
+    covered = min(rating.covered or 0 for rating in found.ratings)
+    doubt = DOUBTFUL if covered < _LOW_COVER else MUTED
+    return [(f"{found.score:.2f} of 5 ", "bold"), (f"covers {covered:.0%} ", doubt)]
+
+
+def _grounds(found: Judgement, cells: int) -> Iterator[Line]:
+    for criterion, rating in zip(found.criteria, found.ratings, strict=False):
+        yield our_line(one_line(criterion), gutter=((f"{_yes(rating):<9}", "$text-primary"),))
     if found.distribution:
         yield from _bars(found.distribution, cells) if cells else [_columns(found.distribution)]
-    if found.score is None:
-        yield our_line((f"No score. {found.why_not}", DOUBTFUL), gutter=(("? ", DOUBTFUL),))
-    elif found.weighted:
-        covered = min(rating.covered or 0 for rating in found.ratings)
-        note = f"  weighted; covers {covered:.0%}{' of the probability' if cells else ''}"
-        yield our_line(
-            (f"{found.score:.2f} of 5", "bold"), (note, DOUBTFUL if covered < _LOW_COVER else MUTED)
-        )
-    else:
-        yield our_line((f"{found.score:.3g} of 5", "bold"), ("  as written: no logprobs", DOUBTFUL))
+        if cells:
+            yield our_line(("The score is the mean, weighted by these.", f"italic {MUTED}"))
+    if found.why_not:
+        yield our_line((found.why_not, DOUBTFUL), gutter=(("? ", DOUBTFUL),))
 
 
 def _bars(shares: Sequence[float], cells: int) -> Iterator[Line]:
@@ -57,11 +63,9 @@ def _bars(shares: Sequence[float], cells: int) -> Iterator[Line]:
 
 def _columns(shares: Sequence[float]) -> Line:
     """The same on one row, where there is no room for five."""
-    parts: list[Styled] = []
-    for point, share in zip(SCALE, shares, strict=False):
-        column = _COLUMNS[round(share * (len(_COLUMNS) - 1))]
-        parts += [(str(point), "bold"), (column, "$primary"), (f"{share:.0%} ".ljust(5), MUTED)]
-    return our_line(*parts)
+    columns = "".join(_COLUMNS[round(share * (len(_COLUMNS) - 1))] for share in shares)
+    figures = (f" {point}:{share:.0%}" for point, share in zip(SCALE, shares, strict=False))
+    return our_line((columns, "$primary"), ("".join(figures), MUTED))
 
 
 def _yes(rating: Rating) -> str:

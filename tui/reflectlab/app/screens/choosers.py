@@ -13,9 +13,9 @@ from textual.widgets import Input, Label, Static
 
 from reflectlab.app.widgets.inputs import LineInput, problem
 from reflectlab.app.widgets.row_list import RowList
+from reflectlab.core.conversation import Request
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import check_option
-from reflectlab.core.steps import Request
 from reflectlab.core.text import one_line
 from reflectlab.runs.records import Twist
 

@@ -53,16 +53,15 @@ class ExperimentsScreen(RunScreen):
     def __init__(self, entry: Entry | None = None) -> None:
         super().__init__(entry)
         self.grid = ResultGrid()
+        self._arms, self._totals, self._cell = (Static(id=it) for it in ("arms", "totals", "cell"))
+        self._frame = Vertical(self._arms, self.grid, self._totals, self._cell, id="grid")
         self.comparing = False
         self._filter = "all"
 
     def compose(self) -> ComposeResult:
         yield TopBar(active="experiments")
-        yield Static(id="standing")
-        with Horizontal(id="body"):
-            totals, cell = Static(id="totals"), Static(id="cell")
-            yield Vertical(Static(id="arms"), self.grid, totals, cell, id="grid")
-            yield self.report
+        yield self.standing
+        yield Horizontal(self._frame, self.report, id="body")
         yield KeyBar()
 
     def actions(self) -> ExperimentActions:
@@ -99,7 +98,7 @@ class ExperimentsScreen(RunScreen):
     def draw_results(self, run: ShownRun) -> None:
         self._list_rows(run)
         report = self.report_of(run)
-        self.query_one("#totals", Static).update(_totals(report))
+        self._totals.update(_totals(report))
         if not self.comparing:
             self.report.draw(report)
 
@@ -113,7 +112,7 @@ class ExperimentsScreen(RunScreen):
         self.grid.empty = f"No result is {self._filter}. Press f for the next filter."
         if (jobs := run.jobs(FILTERS[self._filter])) != self.grid.items:
             self.grid.show(jobs, self.grid.cursor)
-        self.query_one("#grid").border_title = f"Tasks: {self._filter} ({len(jobs):,})"
+        self._frame.border_title = f"Tasks: {self._filter} ({len(jobs):,})"
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.describe_cell)
@@ -126,8 +125,8 @@ class ExperimentsScreen(RunScreen):
             if result := grid.results.get((job[0].id, job[1], grid.arm)):
                 why = (f" {one_line(result.grade.detail)}", MUTED)
                 line = Content.assemble(outcome_badge(result.grade.outcome), why)
-        self.query_one("#arms", Static).update(grid.heading(), layout=False)
-        self.query_one("#cell", Static).update(line, layout=False)
+        self._arms.update(grid.heading(), layout=False)
+        self._cell.update(line, layout=False)
 
     def on_row_list_selected(self) -> None:
         self.action_do("open_cell")

@@ -96,11 +96,14 @@ def _lines(step: Exchange) -> Iterator[Line]:
     if not rows:
         rows = {"url": f"{step.url}/chat/completions"} if step.url else {}
         rows |= {name: json.dumps(it, ensure_ascii=False) for name, it in step.parameters.items()}
+    tools = step.parameters["tools"] if rows.pop("tools", None) else ()
     width = max(map(len, rows)) + 2
     for name, value in rows.items():
         yield our_line(value, gutter=((harmless(name).ljust(width), MUTED),))
     for message in step.as_sent.messages:
         yield from _section(message.role, with_calls_written(message.content, message.tool_calls))
+    if isinstance(tools, list):
+        yield from _section("tools", "\n".join(json.dumps(it, ensure_ascii=False) for it in tools))
     if result := step.result:
         if result.thinking:
             yield from _section("→ thinking", result.thinking)

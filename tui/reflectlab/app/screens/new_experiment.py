@@ -15,7 +15,7 @@ from textual.widgets import Input, Label, Static
 from reflectlab.app.evaluators import wants_own_agent
 from reflectlab.app.screens.agent_choice import AgentChoice, AgentFields
 from reflectlab.app.screens.choosers import Chooser
-from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, Tick, problem
+from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, Tick, problem, whole_number
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
@@ -52,7 +52,7 @@ class NewExperimentScreen(Chooser[Order]):
         super().__init__()
         self._plan = plan = workspace.plan
         self.what = LineInput(
-            workspace.source_name, placeholder="calendar, agent, sms, mine or a file"
+            workspace.source_name, placeholder="calendar, quick, agent, sms, mine, a file"
         )
         self.agent = AgentFields(AgentChoice(workspace.agent, plan.guard))
         self.prompt = LineInput(placeholder="none, or a saved one's name")
@@ -81,15 +81,12 @@ class NewExperimentScreen(Chooser[Order]):
             yield from (self.agent, Static(id="problem"))
 
     def _number(self, name: str) -> int | None:
-        typed, least, most = (
-            self.numbers[name].value.strip(),
-            int(name != "seed"),
-            MOST.get(name, 10**12),
-        )
-        if typed and not (typed.isdecimal() and len(typed) < 14 and least <= int(typed) <= most):
-            self.numbers[name].focus()
-            raise UserError(f"{_NUMBERS[name][0]} must be a whole number from {least} to {most:,}.")
-        return int(typed) if typed else None
+        field = self.numbers[name]
+        try:
+            return whole_number(field, _NUMBERS[name][0], int(name != "seed"), MOST.get(name))
+        except UserError:
+            field.focus()
+            raise
 
     @on(Input.Submitted)
     @work(exclusive=True)

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.widgets import Input, Label, Select, Static
 
 from reflectlab.app.screens.choosers import Chooser
-from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, problem
+from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, hint, problem, whole_number
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
@@ -78,19 +78,15 @@ class OrderForm(Chooser[tuple[Order, int | None]], Generic[Order]):
         return str(typed_path(typed)) if is_file(typed) else typed
 
     def number(self, name: str, least: int = 0) -> int | None:
-        typed, most = self.fields[name].value.strip(), MOST.get(name, 10**12)
-        if typed and not (typed.isdecimal() and len(typed) < 14 and least <= int(typed) <= most):
-            raise UserError(
-                f"{self._labels[name][0]} must be a whole number from {least} to {most:,}."
-            )
-        return int(typed) if typed else None
+        return whole_number(self.fields[name], self._labels[name][0], least, MOST.get(name))
 
     async def _order(self, tell: Warn) -> tuple[Order, int | None] | None:
         try:
             concurrency = self.number("concurrency", least=1)
             order = await asyncio.to_thread(self.reader(), tell)
         except UserError as error:
-            self.calls.update(problem(str(error)))
+            untouched = not any(field.value for field in self.fields.values())
+            self.calls.update((hint if untouched else problem)(str(error)))
             return None
         self.calls.update(Content.styled(order.calls, "bold"))
         return order, concurrency

@@ -1,5 +1,6 @@
 """The bench for a projector: one pane at a time, with the findings hidden until revealed."""
 
+import math
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
     from reflectlab.app.screens.bench import BenchScreen
 
 _HIDDEN = "The key and the finding are hidden. Take the room's vote, then press enter."
-_TELLING_ARMS = (Arm.TEST, Arm.RETRY)
-"""They go on only after a wrong answer, which would give the finding away."""
+_HIDDEN_TURNS = {Arm.TEST: 1, Arm.RETRY: 1, Arm.CRITIC: 2}
+"""Any more would give it away: a second try means wrong, and a revision repeats the verdict."""
 
 
 class PresenterScreen(Stage):
@@ -75,8 +76,8 @@ class PresenterScreen(Stage):
 
     def on_mount(self) -> None:
         self._bench.conductor.cancel()
-        if self.sitting.track.arm in _TELLING_ARMS:
-            self.sitting.show_first(min(self.sitting.turns_shown, 1))
+        if most := _HIDDEN_TURNS.get(self.sitting.track.arm):
+            self.sitting.show_first(min(self.sitting.turns_shown, most))
         self.call_after_refresh(self._show, self.view.author)
         self.call_after_refresh(self.launch, 0)
 
@@ -112,13 +113,14 @@ class PresenterScreen(Stage):
         super().refused(unrecorded if isinstance(error, NotRecorded) else error)
 
     def advance(self, steps: float) -> None:
-        waits = self.sitting.track.arm in _TELLING_ARMS and not self.revealed
+        most = math.inf if self.revealed else _HIDDEN_TURNS.get(self.sitting.track.arm, math.inf)
+        left = most - sum(call.stopped_at is None for call in self.view.state.calls)
         ended = self.view.state.calls and self.sitting.track in self.sitting.tree.results
         at_end = ended and not self.conductor.running and not self.revealed
-        if (waits and self.sitting.turns_shown) or at_end:
+        if left <= 0 or at_end:
             self.remind("Press enter to reveal the finding.")
         else:
-            super().advance(1 if waits else steps)
+            super().advance(min(steps, left))
 
     def action_reveal(self) -> None:
         if self.view.state.calls and self.view.state.calls[-1].is_open:

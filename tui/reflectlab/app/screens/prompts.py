@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Static
 
 from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
 from reflectlab.app.lab import PromptsPlace
@@ -61,16 +60,16 @@ class PromptsScreen(RunScreen):
         super().__init__(entry)
         self.place: PromptsPlace = self.host.lab.prompts_place
         self.figures: JudgedReport | None = None
-        self.lists = JudgedLists(self.place)
+        self.lists, self._views = JudgedLists(self.place), ViewStrip()
 
     def compose(self) -> ComposeResult:
         yield TopBar(active="prompts")
-        yield Static(Content.styled(_WELCOME, MUTED), id="standing")
-        yield ViewStrip()
+        yield from (self.standing, self._views)
         yield Horizontal(self.lists, self.report, id="body")
         yield KeyBar()
 
     def on_mount(self) -> None:
+        self.standing.update(Content.styled(_WELCOME, MUTED))
         self.report.show_hint("The unseen score, and which judge deserves trust, will appear here.")
         self._draw_views()
 
@@ -133,7 +132,7 @@ class PromptsScreen(RunScreen):
             "z": ("Report", not view),
         }
         switch = {"w": (f"[{'✓' if self.place.wrapper else ' '}] Wrapper", False)} if search else {}
-        self.query_one(ViewStrip).draw(labels | switch)
+        self._views.draw(labels | switch)
 
     def _focus(self) -> None:
         (self.report if self.has_class("report-only") else self.lists.listed).focus()

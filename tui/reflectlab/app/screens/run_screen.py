@@ -42,7 +42,8 @@ class RunScreen(Screen[None]):
         super().__init__()
         self.host = cast("ReflectApp", self.app)
         self.shown: ShownRun | None = None
-        self.report = ReportPane()
+        # Held and not looked up, since a timer may fire while the screen is being taken down.
+        self.standing, self.report = Static(id="standing"), ReportPane()
         self._opening = entry
         self._drawn: object = None
         self._next_drawing = 0.0
@@ -111,7 +112,7 @@ class RunScreen(Screen[None]):
             self._next_drawing = began + (time.monotonic() - began) / _DRAWING_SHARE
         below = self._progress(going) if going else self.ending(run)
         lines = Content.assemble(_title(run), "\n", below).rstrip()
-        self.query_one("#standing", Static).update(lines)
+        self.standing.update(lines)
 
     def _progress(self, experiment: "Experiment") -> Content:
         full = _BAR_WIDTH * experiment.tally.done // experiment.tally.total

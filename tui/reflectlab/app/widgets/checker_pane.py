@@ -13,7 +13,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.outcomes import Change, CriticGrade, Grade, Outcome, compare, grade_critic
 from reflectlab.core.steps import Arm, Origin, Role
 from reflectlab.core.text import one_line
-from reflectlab.tasks.task import Task
+from reflectlab.tasks.task import KINDS, Task
 
 _CRITIC = {
     CriticGrade.CAUGHT: "rejected a bad answer",
@@ -41,7 +41,8 @@ class CheckerPane(Pane):
             keys = ("y", f"bold {GOOD}"), " it is right    ", ("w", f"bold {BAD}"), " it is wrong"
             self.show([our_line(("Is this answer right?", "bold")), our_line(), our_line(*keys)])
         elif first := state.first_grade:
-            self.show(_findings(state, first, guesses))
+            lines = list(_findings(state, first, guesses))
+            self.show(lines if self._holds(lines) else (it for it in lines if it not in _OBVIOUS))
         elif self.hint:
             self.show_hint(self.hint)
         elif guesses.on:
@@ -54,9 +55,17 @@ class CheckerPane(Pane):
                 "and grade the critic too."
             )
 
+    def _holds(self, lines: list[Line]) -> bool:
+        width, height = self.scrollable_content_region.size
+        return sum(len(line.row_starts(width)) for line in lines) <= height
+
 
 def _row(label: str, *parts: Styled | str) -> Line:
     return our_line(*parts, gutter=((label.ljust(_LABEL_WIDTH), MUTED),))
+
+
+_OBVIOUS = {_row("", (f"The {kind} matches.", MUTED)) for kind in KINDS}
+"""The first to go when room is short, since RIGHT stands just above."""
 
 
 def _findings(state: RunState, first: Grade, guesses: Guesses) -> Iterator[Line]:

@@ -9,9 +9,11 @@ from textual.widgets import Checkbox, Input, Select, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from reflectlab.app.badges import BAD, GOOD, MUTED
+from reflectlab.core.errors import UserError
 from reflectlab.core.text import harmless
 
 Value = TypeVar("Value")
+_LARGEST_SEED = 10**12
 
 # With priority, focus moves before the next key is routed, so fast typing lands in the right field.
 FIELD_KEYS = [
@@ -94,6 +96,14 @@ class Tick(Checkbox):
     def render(self) -> Content:
         box = ("[✓] ", f"bold {GOOD}") if self.value else ("[ ] ", MUTED)
         return Content.assemble(box, (self.label.plain, "reverse" if self.has_focus else ""))
+
+
+def whole_number(field: Input, label: str, least: int, most: int | None) -> int | None:
+    """None for an empty field."""
+    typed, most = field.value.strip(), most or _LARGEST_SEED
+    if typed and not (typed.isdecimal() and len(typed) < 14 and least <= int(typed) <= most):
+        raise UserError(f"{label} must be a whole number from {least} to {most:,}.")
+    return int(typed) if typed else None
 
 
 def good(text: str) -> Content:

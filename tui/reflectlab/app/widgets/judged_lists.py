@@ -38,10 +38,10 @@ class JudgedLists(Vertical):
         self.cases = RowList(case_row, empty=_NO_CASES, id=CASES)
         self.detail = ReadPane("Detail")
         self._heading = Static(id="heading")
+        self._frame = Vertical(self._heading, self.board, self.messages, self.cases, id="list")
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._heading, self.board, self.messages, self.cases, id="list")
-        yield self.detail
+        yield from (self._frame, self.detail)
 
     def on_mount(self) -> None:
         self._arrange()
@@ -92,8 +92,7 @@ class JudgedLists(Vertical):
         for rows in (self.board, self.messages, self.cases):
             rows.display = rows is listed
         title, keys, heading = self._words()
-        frame = self.query_one("#list")
-        frame.border_title, frame.border_subtitle = Content(title), Content(keys)
+        self._frame.border_title, self._frame.border_subtitle = Content(title), Content(keys)
         self._heading.update(heading)
         self._describe()
 

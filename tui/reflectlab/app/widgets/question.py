@@ -32,23 +32,24 @@ class Link(Static):
 
 
 class Question(Horizontal):
+    def __init__(self) -> None:
+        super().__init__()
+        self._task_id, self._place = Link("pick_task", id="task-id"), Link("pick_task", id="place")
+        self._text = Static()
+        self._scroll = VerticalScroll(self._text, id="prompt", can_focus=False)
+
     def compose(self) -> ComposeResult:
-        yield Link("pick_task", id="task-id")
-        with VerticalScroll(id="prompt", can_focus=False):
-            yield Static()
-        yield Link("move(-1)", " ‹ ")
-        yield Link("pick_task", id="place")
-        yield Link("move(1)", " › ")
+        yield from (self._task_id, self._scroll)
+        yield from (Link("move(-1)", " ‹ "), self._place, Link("move(1)", " › "))
 
     def show(self, task: Task, place: int, total: int) -> None:
         prompt = harmless(task.prompt[:_LONGEST_SHOWN]).strip()
         more = "…" if len(task.prompt) > _LONGEST_SHOWN else ""
-        self.query_one("#task-id", Link).update(Content(one_line(task.id, 20)))
-        self.query_one("#prompt Static", Static).update(Content(prompt + more))
-        self.query_one("#place", Link).update(f"{place + 1:,}/{total:,}")
+        self._task_id.update(Content(one_line(task.id, 20)))
+        self._text.update(Content(prompt + more))
+        self._place.update(f"{place + 1:,}/{total:,}")
         self.call_after_refresh(self.on_resize)
 
     def on_resize(self) -> None:
         # A long question is a stop for the tab key, so that it can be scrolled without a mouse.
-        prompt = self.query_one("#prompt")
-        prompt.can_focus = prompt.max_scroll_y > 0
+        self._scroll.can_focus = self._scroll.max_scroll_y > 0

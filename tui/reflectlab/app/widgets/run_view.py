@@ -105,8 +105,8 @@ class RunView(LiveView):
             self.critic.show(judge_lines(plan.judges, state.judgements, room))
 
     def on_resize(self) -> None:
-        if self.state.arm is Arm.JUDGE:
-            self.call_after_refresh(self.draw)
+        """The Checker and a judge say less where there is less room."""
+        self.call_after_refresh(self.draw)
 
     @property
     def enlarged(self) -> Pane | None:

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from reflectlab.core.conversation import Request
 from reflectlab.core.events import Report
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Origin, Request, Result, ServerInfo
+from reflectlab.core.steps import Origin, Result, ServerInfo
 from reflectlab.models.builtin import faults
 from reflectlab.models.builtin.child import Child, ChildEnded
 from reflectlab.models.builtin.loader import Loader

@@ -1,5 +1,8 @@
 """The report of `optimize`, written once for every format, with the unseen figure first."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from reflectlab.core.text import count, one_line
 from reflectlab.patterns.trials import CHECK, FEW_SHOT
 from reflectlab.runs.report import trust_content as trust
@@ -61,6 +64,13 @@ def _chooser(report: SearchReport, by: str) -> str:
     return named(by) + (" (few scores)" if by in report.doubts else "")
 
 
+def _table(headings: Sequence[str], rows: Sequence[Row], labels: int = 1) -> Table:
+    """Each row ends in its counts of cut off and down. The headline says when there are none."""
+    if any(cell != "0" for row in rows for cell in row.cells[len(headings) :]):
+        return Table([*headings, *_APART], rows, labels)
+    return Table(headings, [replace(row, cells=row.cells[: len(headings)]) for row in rows], labels)
+
+
 def _result(report: SearchReport) -> Blocks:
     yield headline(report)
     yield from few_shot_gain(report)
@@ -68,8 +78,8 @@ def _result(report: SearchReport) -> Blocks:
     if chosen:
         chosen = chosen if BASE in report.winners.values() else [(BASE, UNKNOWN), *chosen]
         rows = [_winner_row(report, name, by) for name, by in chosen]
-        headings = ["prompt", "chosen by", "unseen", "95% CI", "+/−", "p", *_APART]
-        yield Table(headings, rows, labels=2)
+        headings = ["prompt", "chosen by", "unseen", "95% CI", "+/−", "p"]
+        yield _table(headings, rows, labels=2)
         for by, doubt in report.doubts.items():
             yield Note(f"Do not rely on the choice of {named(by)}: {doubt}.", "warning")
         yield Note(
@@ -101,9 +111,7 @@ def _with_the_wrapper(report: SearchReport) -> Blocks:
                 Row([name, *scores, f"{own.added:,}", f"{own.pushed_over:,}", *_apart(bare)])
             )
     if rows:
-        yield Table(
-            ["prompt", "without", "with", "ticket added", "pushed over the limit", *_APART], rows
-        )
+        yield _table(["prompt", "without", "with", "ticket added", "pushed over the limit"], rows)
         yield Note(
             f"The check on the {split} notices. The wrapper is plain code that adds the fact named "
             "ticket to a message that lacks it and is within the limit. One that it pushes over "
@@ -115,8 +123,8 @@ def _ways(report: SearchReport) -> Blocks:
     if not report.ways:
         return
     base = report.standing(BASE, UNSEEN)
-    headings = ["way", "unseen", "95% CI", "+/−", "calls", "in", "out", *_APART]
-    yield Table(headings, [_way_row(report, way, base) for way in report.ways])
+    headings = ["way", "unseen", "95% CI", "+/−", "calls", "in", "out"]
+    yield _table(headings, [_way_row(report, way, base) for way in report.ways])
     counted = any(way.judge_counted for way in report.ways)
     yield Note(
         "Calls and tokens are for each use. A + adds judge calls, "
@@ -165,7 +173,7 @@ def _board(report: SearchReport, split: str) -> Blocks:
             rows.append(Row([name, f"{len(own.trials):,}/{whole:,}", *cells, *_apart(own)]))
     if not rows:
         return
-    yield Table(["prompt", "notices", *map(named, report.evaluators), *_APART], rows)
+    yield _table(["prompt", "notices", *map(named, report.evaluators)], rows)
     if winners:
         yield Note(
             f"{STAR} is each evaluator's choice, with ties going to the base. The best of several "
