@@ -9,9 +9,12 @@ from reflectlab.checks.grading import grade_reply
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.prompts import load_prompts
 from reflectlab.core.settings import Layer, resolve
+from reflectlab.patterns.own_agent import OwnAgent
 from reflectlab.runs.records import Plan
 from reflectlab.runs.workspace import Workspace
-from reflectlab.tasks.suites import load_suite
+from reflectlab.tasks.lesson_shelf import all_lessons
+from reflectlab.tasks.rubrics import load_rubric
+from reflectlab.tasks.suites import SUITES, load_suite
 
 
 async def replay_and_open_each_screen():
@@ -22,7 +25,7 @@ async def replay_and_open_each_screen():
         await pilot.press("r")
         while not app.bench.view.state.result:
             await pilot.pause(0.1)
-        for key in "tnmb2":
+        for key in "tnmbP2345":
             await pilot.press(key)
             while app.screen is app.bench:
                 await pilot.pause(0.1)
@@ -36,5 +39,10 @@ if __name__ == "__main__":
         for task in load_suite("calendar", lang) + load_suite("calendar", lang, seed=1):
             reply = f"ANSWER: {task.check.expected}"
             assert grade_reply(task.check, reply, prompt=task.prompt, lang=lang).outcome == "right"
+        assert all(load_suite(name, lang) for name in SUITES)
+        assert load_rubric("checklist", lang).criteria
+    assert len([it for it in all_lessons() if it.lesson]) == 7
+    agent = Path(__file__).parent.parent / "examples" / "agente" / "agente.py"
+    assert asyncio.run(OwnAgent(str(agent)).connect()).model
     asyncio.run(replay_and_open_each_screen())
     print("The installed copy has all its data.")

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 from filelock import FileLock
 from msgspec.structs import replace
@@ -73,6 +74,14 @@ def test_format_1_always_opens(store, home):
         ("my-3", "pl", "Wednesday"),
     ]
     assert store.add(TASK).id == "my-4"
+
+
+def test_format_1_keeps_every_field_of_agent_and_facts_tasks(store, home):
+    home.mkdir()
+    frozen = Path(__file__).with_name("store-version-1-agents.json")
+    shutil.copy(frozen, store.path)
+    stored = json.loads(frozen.read_text(encoding="utf-8"))["tasks"]
+    assert json.loads(msgspec.json.encode(store.all())) == list(stored.values())
 
 
 def test_a_newer_format_is_refused_and_never_rewritten(store):
