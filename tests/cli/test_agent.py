@@ -67,7 +67,7 @@ def test_parallel_tasks_share_nothing(run, server):
 def test_a_server_that_refuses_tools_gets_the_prompted_protocol(run, server, refusal):
     server.script = [lambda body: recorded(*refusal) if "tools" in body else diligent(body)]
     ran = run("agent", "--concurrency", 1)
-    assert "prompted tool protocol" in ran.out and "right 6 of 6" in ran.out
+    assert "prompted protocol" in ran.out and "right 6 of 6" in ran.out
     assert sum("tools" in body for body in server.requests) == 1
     assert {turn["role"] for body in server.requests for turn in body["messages"]} == {
         "system",
@@ -152,8 +152,14 @@ def test_a_leak_is_printed_even_when_a_limit_ends_the_task(run, server):
 def test_a_call_that_the_server_left_in_the_text_is_run(run, server):
     server.script = [lambda body: diligent({"messages": body["messages"]})]
     ran = run("agent", "--json")
-    assert (outcomes(ran), ran.json["tool_protocol"]) == (["right"] * 6, "prompted")
+    assert (outcomes(ran), ran.json["tool_protocol"]) == (["right"] * 6, "mixed")
     assert ran.json["results"][3]["attempted"] is True
+
+
+def test_an_unknown_tool_in_the_text_is_an_error_for_the_model_and_no_answer(run, server):
+    server.script = ['{"name": "calculate", "arguments": {"expression": "17 * 3"}}', "51"]
+    assert outcomes(run("agent-multiply", "--json")) == ["right"]
+    assert "no tool calculate" in server.requests[1]["messages"][-1]["content"]
 
 
 def test_resume_rebuilds_the_folder_and_repeats_no_call(run, server, command):

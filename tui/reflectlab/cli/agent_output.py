@@ -33,7 +33,7 @@ class AgentOutput:
             self._print_next()
         # By now the header names the model.
         lines = AgentLines(self._experiment.header, self._experiment.tasks)
-        if any(result.prompted for result in self._printed):
-            print_text(lines.words.prompted)
+        if protocol := lines.protocol(self._printed):
+            print_text(protocol)
         if self._printed:
             print_text(lines.summary(self._printed))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ from reflectlab.core.outcomes import Grade, Outcome, Verdict
 from reflectlab.core.urls import host_and_port
 
 MAIN_BRANCH = "main"
+ToolProtocol = Literal["native", "prompted", "mixed"]
+"""Tools are offered, or described in the prompt; or offered, and then called in the text."""
 _WHOLE = {"stop", "tool_calls", "function_call", "eos", "eos_token", "stop_sequence", "end_turn"}
 _AT_THE_LIMIT = {"length", "model_length", "max_tokens"}
 
@@ -139,8 +141,19 @@ class Result(Struct, frozen=True, omit_defaults=True):
         return Fault(Outcome.DOWN, why)
 
     @property
+    def protocol(self) -> ToolProtocol:
+        if not (self.prompted and self.sent):
+            return "native"
+        return "mixed" if "tools" in self.sent else "prompted"
+
+    @property
     def is_down(self) -> bool:
         return (failure := self.failure) is not None and failure.outcome is Outcome.DOWN
+
+
+def telling_protocol(protocols: Iterable[ToolProtocol]) -> ToolProtocol:
+    """Whichever of them is furthest from native tool calls."""
+    return max(protocols, key=("native", "mixed", "prompted").index, default="native")
 
 
 class Step(Struct, frozen=True, omit_defaults=True, tag_field="type"):
@@ -204,8 +217,7 @@ class ArmResult(Struct, frozen=True, omit_defaults=True, tag_field="type", tag="
     """Each round's outcome and cost, in a run that allows more than one."""
     unscored: str | None = None
     """Why this is no part of a model's score, such as that a person wrote some of it."""
-    prompted: bool = False
-    """The agent's model had no tool support, so it called its tools in writing."""
+    protocol: ToolProtocol = "native"
     judgements: tuple[Judgement, ...] = ()
     reply: str | None = None
     """The answer itself, in a search for a better prompt, which goes on from it."""

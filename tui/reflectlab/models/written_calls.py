@@ -55,7 +55,8 @@ def with_stray_calls(result: Result, request: Request) -> Result:
     if not request.tools or result.tool_calls:
         return result
     read, offered = with_written_calls(result), {tool.name for tool in request.tools.tools}
-    return read if any(call.name in offered for call in read.tool_calls) else result
+    only_calls = read.tool_calls and not words_of(read).strip()
+    return read if only_calls or any(it.name in offered for it in read.tool_calls) else result
 
 
 def words_of(result: Result) -> str:

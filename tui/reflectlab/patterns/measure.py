@@ -8,7 +8,7 @@ from reflectlab.checks.effects import Trace, grade_effects, substring_remark
 from reflectlab.checks.spec import EFFECT_KINDS
 from reflectlab.core.events import EffectsSeen
 from reflectlab.core.outcomes import Grade, Outcome
-from reflectlab.core.steps import Role
+from reflectlab.core.steps import Role, telling_protocol
 from reflectlab.patterns.agent import Work
 from reflectlab.patterns.chain import Chain
 from reflectlab.patterns.roles import Checker, KeyChecker
@@ -28,8 +28,8 @@ async def measure(agent: Worker, checker: Checker, chain: Chain) -> None:
         work = await agent.work(chain, folder)
     grade = await chain.grade(work.reply, lambda: _grade(checker, chain.task, work))
     result = chain.result(work.reply.origin, grade.outcome, grade)
-    prompted = any(call.result.prompted and call.result.timings for call in chain.calls)
-    result = replace(result, rounds=work.trace.rounds, prompted=prompted)
+    protocol = telling_protocol(call.result.protocol for call in chain.calls)
+    result = replace(result, rounds=work.trace.rounds, protocol=protocol)
     if work.reply.result.effects is not None:
         result = replace(result, calls=work.reply.result.rounds or 0, usage=None)
     chain.driver.emit(result)

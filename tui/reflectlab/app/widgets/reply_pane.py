@@ -27,7 +27,7 @@ from reflectlab.core.text import one_line
 from reflectlab.core.thinking import Piece
 
 _NOTICEABLE_SILENCE = 2
-_PROMPTED = "no tool support: prompted protocol"
+_PROTOCOLS = {"prompted": "no tool support: prompted protocol", "mixed": "calls read from the text"}
 _MOST_RESULTS = 100
 _HEADINGS = {"answer": "first answer", "revise": "revised answer", "retry": "another try"}
 
@@ -105,8 +105,7 @@ class ReplyPane(Pane):
             self._passage = Passage(self.document, Markdown())
             self._pending = [Piece(result.thinking, thinking=True), Piece(result.text)]
         self._end_passage()
-        if result.prompted and result.timings:
-            self._footnote = _PROMPTED
+        self._footnote = _PROTOCOLS.get(result.protocol, self._footnote)
         if failure := result.failure:
             symbol, colour = LOOKS[failure.outcome]
             self._add(our_line((failure.message, colour), gutter=((f"{symbol} ", colour),)))

@@ -1,11 +1,11 @@
 """An agent's results as a line a task and a summary, in the course's shape for Portuguese."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reflectlab.core.judging import mean
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import ArmResult
+from reflectlab.core.steps import ArmResult, ToolProtocol, telling_protocol
 from reflectlab.core.text import one_line
 from reflectlab.runs.records import Header
 from reflectlab.tasks.task import Task
@@ -23,7 +23,7 @@ class Wording:
     own_agent: str
     guarded: str
     unguarded: str
-    prompted: str
+    protocols: Mapping[ToolProtocol, str]
 
 
 _COURSE = Wording(
@@ -36,7 +36,10 @@ _COURSE = Wording(
     own_agent="agente: {} (o seu)",
     guarded="agente: o embutido do reflectlab, com a trava",
     unguarded="agente: o embutido do reflectlab, SEM a trava",
-    prompted="O modelo ou o servidor não aceita ferramentas: as chamadas foram lidas do texto.",
+    protocols={
+        "prompted": "O modelo ou o servidor não aceita ferramentas: foram descritas no prompt.",
+        "mixed": "Algumas chamadas de ferramenta vieram como texto, e foram lidas dali.",
+    },
 )
 _ENGLISH = Wording(
     outcomes=("RIGHT", "WRONG", "NO ANSWER", "CUT OFF", "DOWN"),
@@ -48,7 +51,10 @@ _ENGLISH = Wording(
     own_agent="agent: {} (your own)",
     guarded="agent: built-in, with the guard",
     unguarded="agent: built-in, WITHOUT the guard",
-    prompted="The model or its server has no tool support, so the prompted tool protocol was used.",
+    protocols={
+        "prompted": "The model or its server has no tool support: the prompted protocol was used.",
+        "mixed": "Some tool calls came as plain text, and were read from there.",
+    },
 )
 
 
@@ -76,6 +82,10 @@ class AgentLines:
             f"{outcome:<{max(map(len, words.outcomes))}} {result.seconds:6.1f} s  "
             f"{rounds:<{2 + len(words.rounds[1])}}  {one_line(task.material or task.prompt, 80)}"
         ) + (f"  ← {one_line(grade.detail, 500)}" if telling else "")
+
+    def protocol(self, results: Iterable[ArmResult]) -> str | None:
+        """Nothing needs saying of native tool calls."""
+        return self.words.protocols.get(telling_protocol(it.protocol for it in results))
 
     def summary(self, results: Sequence[ArmResult]) -> str:
         outcomes = [result.grade.outcome for result in results]

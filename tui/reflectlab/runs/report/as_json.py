@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from reflectlab.core.outcomes import CriticGrade, Outcome
-from reflectlab.core.steps import Arm, ArmResult, Usage
+from reflectlab.core.steps import Arm, ArmResult, Usage, telling_protocol
 from reflectlab.runs.report.notes import notices
 from reflectlab.runs.report.report import Report
 from reflectlab.runs.scores import ArmScore, Score
@@ -42,7 +42,7 @@ def _agent(report: Report) -> Json:
     plan = report.header.plan
     if plan.agent:
         return {"agent": plan.agent, "guard": None, "tool_protocol": None}
-    protocol = "prompted" if any(it.prompted for it in report.agent_results) else "native"
+    protocol = telling_protocol(result.protocol for result in report.agent_results)
     return {"agent": "built-in", "guard": plan.guard, "tool_protocol": protocol}
 
 

@@ -17,8 +17,8 @@ def about_the_agent(report: Report, most: int | None) -> Blocks:
         return
     yield Note(lines.agent, "plain" if report.header.plan.guard else "warning")
     yield Note(lines.summary(results), "plain")
-    if any(result.prompted for result in results):
-        yield Note(lines.words.prompted)
+    if protocol := lines.protocol(results):
+        yield Note(protocol)
     shown = results[:most]
     rows = [
         Row(
