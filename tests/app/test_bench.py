@@ -35,7 +35,7 @@ async def test_space_takes_one_step_at_a_time(server):
     server.script = [WRONG, REVIEW, RIGHT]
     async with open_bench(server.url) as (pilot, view):
         await pilot.press("space")
-        await until(lambda: strip(pilot) == "✓answer ✓check ▷review ○revise ○check")
+        await until(lambda: strip(pilot) == "✓answer ✗check ▷review ○revise ○check")
         assert len(server.requests) == 1
         assert "expected the number 391 first ✗ WRONG read 381" in words(view.checker)
         await pilot.press("space")
@@ -102,7 +102,7 @@ async def test_another_arm_keeps_the_first_answer_and_shows_the_exact_feedback(s
     async with open_bench(server.url) as (pilot, view):
         await run_to_end(pilot)
         await pilot.press("a")
-        await until(lambda: strip(pilot) == "✓answer ✓check ▷revise ○check")
+        await until(lambda: strip(pilot) == "✓answer ✗check ▷revise ○check")
         await run_to_end(pilot)
         assert len(server.requests) == 4
         assert view.critic.text.endswith(server.requests[-1]["messages"][-1]["content"])

@@ -21,7 +21,7 @@ async def test_a_judge_scores_beside_the_checker_and_its_rubric_forks(server):
         await until(lambda: pilot.app.bench.sitting.held and view.state.first_grade)
         await pilot.press("space")
         await until(lambda: "covers" in words(view.critic))
-        assert (view.critic.title, strip(pilot)) == ("Judge", "✓answer ✓check ✓judge")
+        assert (view.critic.title, strip(pilot)) == ("Judge", "✓answer ✗check ✓judge")
         assert "✗ WRONG" in words(view.checker) and " generic" in words(view.checker)
         assert (server.requests[1]["max_tokens"], server.requests[1]["logprobs"]) == (5, True)
 

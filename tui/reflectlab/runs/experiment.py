@@ -158,7 +158,7 @@ class Experiment:
     async def _run_job(self, job: Job, driver: Driver) -> None:
         task, sample = job
         self.active[task.id, sample] = []
-        self._latest = task.id, time.monotonic()
+        self._latest = task.name, time.monotonic()
         try:
             cells = self._cells(job) if self.keeps_events else self._unsettled(job)
             await self.setup.run(task, [arm for *_, arm in cells], driver, sample)

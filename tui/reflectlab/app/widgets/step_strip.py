@@ -63,7 +63,8 @@ def _places(state: RunState, round: int) -> list[tuple[Role, int]]:
 
 def _look(state: RunState, role: Role, round: int, held: Address | None) -> tuple[str, str]:
     if role is Role.CHECKER and round in state.grades:
-        return _DONE
+        grade = state.grades[round]
+        return _DONE if grade.keyless else LOOKS[grade.outcome]
     if held and (role, round) == (held.role, held.round):
         return _NEXT
     if call := state.call(role, round):

@@ -31,6 +31,8 @@ class TaskForm(Vertical):
         self.kind = Choice([(kind, kind) for kind in KINDS], draft.kind, id="kind")
         self.path = LineInput(draft.path, placeholder="such as out.txt", id="path")
         self.expected = LineInput(as_typed(draft.expected, draft.lang), id="expected")
+        # In a copied task it is retyped, and typing after the old value would make a wrong key.
+        self.expected.select_on_focus = True
         self.max_words = LineInput(draft.max_words, placeholder="no limit", id="max_words")
         self.lang = Choice(
             [(name, lang) for lang, name in LANGUAGES.items()], draft.lang, id="lang"
