@@ -123,7 +123,7 @@ async def test_every_lesson_live(server, right, expected):
             if number == 1:
                 # The learner always takes the first choice: that the answer will be right.
                 assert said(seen).count("✓ As you predicted") == 2 * right
-                assert said(seen).count("✗ It went otherwise") == 2 * (not right)
+                assert said(seen).count("Not as you predicted. What happened:") == 2 * (not right)
     assert max(request["max_tokens"] for request in server.requests) == 200
 
 

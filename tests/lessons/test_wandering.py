@@ -145,7 +145,7 @@ async def test_the_guide_covers_nothing(size):
             view, guide = learner.app.bench.view, learner.guide
             assert view.region.bottom <= guide.region.y < guide.region.bottom == size[1]
             assert view.author.size.height >= 3
-        assert view.checker.size.height >= 7
+        assert view.checker.max_scroll_y == 0
         assert view.checker.region.bottom <= guide.region.y
         assert learner.app.bench.query_one(Status).size.width >= len("▶ RECORDING · granite-3.3")
 

@@ -26,7 +26,7 @@ _FREE = (
     *("tasks", "caught", "missed", "false_alarm", "agreed", "test_better", "test_worse", "test_p"),
     *(f"{arm}.{it}" for arm in ("none", "critic", "test", "retry") for it in _ARM_FIGURES),
     *(f"{judge}.{it}" for judge in ("generic", "anchored", "check") for it in _JUDGE_FIGURES),
-    *("prompts", "base.checked"),
+    *("prompts", "base.checked", "few_shot.checked"),
 )
 KNOWN: dict[str, tuple[str, ...]] = {
     "lang": tuple(LANGUAGES),
@@ -36,7 +36,9 @@ KNOWN: dict[str, tuple[str, ...]] = {
     "critic": tuple(CriticGrade),
     "change": tuple(Change),
     "done": ("yes",),
+    "handed_out": _YES_NO,
     "own_task": _YES_NO,
+    "key_in_prompt": _YES_NO,
     "author": ("model", "fixed", "person"),
     "guard": ("on", "off"),
     "tried": _YES_NO,

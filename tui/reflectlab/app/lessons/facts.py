@@ -1,6 +1,7 @@
 """Reading a lesson's facts from the run that is on screen."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reflectlab.app.run_state import RunState
@@ -8,7 +9,10 @@ from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.outcomes import CriticGrade, Grade, Outcome, compare, grade_critic
 from reflectlab.core.steps import Arm, ArmResult, Origin, Role
 from reflectlab.core.text import one_line
+from reflectlab.patterns.trials import FEW_SHOT
 from reflectlab.patterns.wrapper import TooLong, ticket_of, with_ticket
+from reflectlab.runs.history import is_handed_out
+from reflectlab.runs.records import Header
 from reflectlab.runs.report.figures import amount, p_text, percent
 from reflectlab.runs.report.kinds import AnyReport
 from reflectlab.runs.report.report import Report
@@ -47,10 +51,11 @@ def result_facts(result: ArmResult) -> Facts:
 def _setting(bench: "BenchScreen") -> Found:
     workspace, state, sitting = bench.workspace, bench.view.state, bench.sitting
     stand_ins, origins = workspace.cast.stand_ins, {call.origin for call in state.calls}
+    past = None if sitting.went_live else workspace.replaying
     if origins & {Origin.FIXED, Origin.PERSON} or (stand_ins and not origins):
         yield "source", "stand-in"
-    elif (past := workspace.replaying) and not sitting.went_live:
-        yield from (("source", "recording"), ("model", past.header.model_name()))
+    elif past:
+        yield from _recording(past.header, past.path)
     elif workspace.live:
         server = workspace.live.servers().get(Role.AUTHOR)
         yield from (("source", "live"), ("model", server and server.model_name))
@@ -59,15 +64,23 @@ def _setting(bench: "BenchScreen") -> Found:
     yield "own_task", state.task in workspace.own
 
 
+def _recording(header: Header, path: Path) -> Found:
+    yield from (("source", "recording"), ("model", header.model_name()))
+    yield "handed_out", is_handed_out(path)
+
+
 def _run(state: RunState) -> Found:
     check = state.task.check
-    yield "key", None if check == NO_KEY else check.value
+    if check != NO_KEY:
+        yield "key", check.value
+        yield "key_in_prompt", str(check.value).casefold() in state.task.prompt.casefold()
     yield "word_limit", check.max_words
     if not (first := state.first_grade):
         return
     yield from _first(first)
     if reply := state.calls[0].result:
-        yield from (("tokens", reply.usage and reply.usage.tokens_out), ("limit", reply.limit))
+        yield "tokens", reply.usage and amount(reply.usage.tokens_out)
+        yield "limit", reply.limit and amount(reply.limit)
         if (ticket := ticket_of(check)) and not reply.failure:
             yield from _wrapper(reply.text, ticket, check.max_words)
     yield "tool_calls", sum(call.address.role is Role.TOOL for call in state.calls)
@@ -96,7 +109,7 @@ def _ending(result: ArmResult) -> Found:
         grade, usage = result.grade, result.usage
         yield from (("revised", grade.outcome), ("change", compare(result.first, grade.outcome)))
         yield "revised_answer", grade.read and one_line(grade.read, _LONGEST_ANSWER)
-        yield "added_tokens", usage and usage.tokens_in + usage.tokens_out
+        yield "added_tokens", usage and amount(usage.tokens_in + usage.tokens_out)
 
 
 def _wrapper(reply: str, ticket: str, max_words: int | None) -> Found:
@@ -108,12 +121,11 @@ def _wrapper(reply: str, ticket: str, max_words: int | None) -> Found:
         yield from (("wrapper", "untouched" if text == reply else "added"), ("wrapped", text))
 
 
-def report_facts(report: AnyReport) -> Facts:
-    return _facts(_report(report))
+def report_facts(report: AnyReport, path: Path) -> Facts:
+    return {**_facts(_recording(report.header, path)), **_facts(_report(report))}
 
 
 def _report(report: AnyReport) -> Found:
-    yield from (("source", "recording"), ("model", report.header.model_name()))
     if isinstance(report, SearchReport):
         yield from _search(report)
     elif isinstance(report, Report):
@@ -137,12 +149,14 @@ def _arm(own: ArmScore) -> Found:
     yield "scored", amount(score.scored)
     yield "share", None if score.share is None else f"{percent(score.share)}%"
     yield from (("fixed", changes.fixed), ("broken", changes.broken), ("p", _p(changes.p_value)))
-    yield from (("calls", own.calls), ("tokens", own.usage.tokens_in + own.usage.tokens_out))
+    yield "calls", amount(own.calls)
+    yield "tokens", amount(own.usage.tokens_in + own.usage.tokens_out)
 
 
 def _search(report: SearchReport) -> Found:
     yield "prompts", len(report.rivals)
     yield "base.checked", _mean(report.standing(BASE, UNSEEN).mean())
+    yield "few_shot.checked", _mean(report.standing(FEW_SHOT, UNSEEN).mean())
     for judge in report.judges:
         yield f"{judge}.agreement", _mean(report.prompt_correlation(judge))
     for by, name in report.winners.items():

@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from reflectlab.app.lessons.guide_text import GuideText, Situation
 from reflectlab.app.widgets.pane import Pane
+from reflectlab.app.widgets.reply_pane import ReplyPane
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.tasks.lessons import Step
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from reflectlab.app.lessons.teacher import Teacher
 
 _LISTS = "#grid, #list"
+_FEW_FINDINGS = 3
 
 
 def _looked_at(screen: Screen[Any], step: Step | None) -> Widget | None:
@@ -81,7 +83,11 @@ class Guide(VerticalGroup, can_focus=True):
         if not self.is_attached:
             return
         self._scroller.scroll_home(animate=False)
+        for reply in self.screen.query(ReplyPane):
+            reply.pin_highlight()
         pane = _looked_at(self.screen, step)
+        few = isinstance(pane, Pane) and len(pane.document.lines) <= _FEW_FINDINGS
+        self.screen.set_class(few, "few-findings")
         if isinstance(pane, Pane) and step.find:
             lines = enumerate(pane.document.lines)
             if (

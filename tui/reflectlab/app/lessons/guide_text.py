@@ -6,7 +6,7 @@ from enum import Enum, auto
 from textual.content import Content
 from textual.style import Style
 
-from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, MUTED
+from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
 from reflectlab.app.lessons.pages import Answer, worded
 from reflectlab.app.lessons.walk import Walk
 from reflectlab.app.lessons.words import words_in
@@ -66,6 +66,8 @@ class GuideText:
             yield self._mark(page.answered, "right", "wrong")
             yield worded(page.step.explain, lang, page.facts)
         else:
+            if page.went_offline:
+                yield Content.styled(self._words["went_offline"], DOUBTFUL)
             if page.predicted:
                 yield self._mark(page.predicted, "foreseen", "unforeseen")
             yield page.words.stylize_before(DOUBTFUL) if page.failed else page.words
@@ -86,7 +88,7 @@ class GuideText:
             return Content.assemble((f"✓ {self._words[hit]} ", f"bold {GOOD}"), answer.chosen)
         if not answer.right:
             return Content.styled(f"? {self._words['neither']}", f"bold {DOUBTFUL}")
-        return Content.assemble((f"✗ {self._words[miss]} ", f"bold {BAD}"), answer.right[0])
+        return Content.assemble((f"{self._words[miss]} ", f"bold {DOUBTFUL}"), answer.right[0])
 
     def keys(self) -> Content:
         return Content("  ").join([*self._next(), *self._ways_out()])

@@ -49,6 +49,8 @@ class Page:
     answered: Answer | None = None
     failed: bool = False
     """Its scene could not be opened, and its words say why."""
+    went_offline: bool = False
+    """The server failed, and the scene starts again here without it."""
 
     @property
     def is_asking(self) -> bool:

@@ -110,7 +110,7 @@ class RunPlace:
     @classmethod
     async def opened(cls, app: "ReflectApp", entry: Entry) -> "RunPlace":
         run = await asyncio.to_thread(ShownRun.past, entry)
-        return cls(run, report_facts((await _show(app, run)).report_of(run)))
+        return cls(run, report_facts((await _show(app, run)).report_of(run), entry.path))
 
     def now(self, app: "ReflectApp") -> "RunPlace":
         return replace(self, enlarged=app.screen.has_class("report-only"))

@@ -8,7 +8,7 @@ from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Fault, Origin, Result
 from reflectlab.models.fixed import FixedReply
 
-_DOWN = Fault(Outcome.DOWN, "No reply came: this stand-in is acting an outage.")
+_DOWN = Fault(Outcome.DOWN, "No reply came: this stand-in is acting out an outage.")
 
 
 class Scripted:

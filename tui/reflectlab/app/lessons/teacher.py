@@ -142,7 +142,8 @@ class Teacher:
             return
         guide = self._guide_on(screen)
         source = page.place.facts(self._app) if self.walk.is_in_place else page.facts
-        label = source.get("source"), source.get("model")
+        kind = "handed_out" if source.get("handed_out") == "yes" else source.get("source")
+        label = kind, source.get("model")
         state = screen, page.number, situation, page.cursor, label, guide.has_focus, screen.size
         if state == self._drawn:
             return

@@ -143,6 +143,9 @@ class Walk:
         """Take the present scene again, and the rest, on the recordings."""
         while self.pages[1:] and not self.page.step.open:
             self.pages.pop()
-        self.live, opening = False, self.pages.pop()
+        self.live = self._app.lessons_live = False
+        opening = self.pages.pop()
         before = self.page.facts if self.pages else opening.facts
         await self._reach(opening.number, before, opening.place)
+        if self.pages:
+            self.page.went_offline = True

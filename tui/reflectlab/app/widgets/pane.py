@@ -101,11 +101,14 @@ class Pane(ScrollView, can_focus=True):
         self.set_reactive(Pane.virtual_size, Size(0, height))
         self.vertical_scrollbar.window_virtual_size = height
         row = self.document.first_row(top[0]) if top else self.scroll_offset.y
-        row = self.max_scroll_y if self.following else min(row, self.max_scroll_y)
+        row = min(self._followed_row() if self.following else row, self.max_scroll_y)
         if row != self.scroll_offset.y:
             self._fitting = True
             self.scroll_to(y=row, animate=False, force=True)
             self._fitting = False
+
+    def _followed_row(self) -> int:
+        return self.max_scroll_y
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Waiting for the resize event would draw a frame of the old rows first.

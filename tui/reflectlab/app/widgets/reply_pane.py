@@ -1,6 +1,7 @@
 """A pane that replies stream into."""
 
 import time
+from bisect import bisect_right
 from collections.abc import Collection
 
 from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, LOOKS, MUTED
@@ -44,12 +45,34 @@ class ReplyPane(Pane):
         self._reply_line = 0
         self._footnote = ""
         self._changed = False
+        self._marked: tuple[int, int] | None = None
+        """The line of the last reply's highlight, and where that starts in the reply."""
+        self._pinned = False
 
     def reset(self, hint: str) -> None:
         self._passage, self._call, self._pending, self._empty = None, None, [], True
         self.document.replace_from(0, [hint_line(hint)])
         self.following = self._changed = True
-        self._footnote = ""
+        self._footnote, self._marked, self._pinned = "", None, False
+
+    def pin_highlight(self) -> None:
+        """Follow the highlighted answer or verdict, rather than whatever was written after it."""
+        self._pinned = self.following = True
+        self.set_status(self._status)
+        self.fit()
+
+    def action_scroll_end(self) -> None:
+        self._pinned = False
+        super().action_scroll_end()
+
+    def _followed_row(self) -> int:
+        if not (self._pinned and self._marked):
+            return super()._followed_row()
+        index, start = self._marked
+        line = self.document.lines[index]
+        column = sum(len(text) for text, _, at in line.runs if at < start)
+        row = bisect_right(line.row_starts(self.document.width), column) - 1
+        return max(0, self.document.first_row(index) + row - self.size.height // 2)
 
     def take(self, event: Event, state: RunState) -> None:
         if isinstance(event, Progress):
@@ -130,7 +153,7 @@ class ReplyPane(Pane):
 
     def _add(self, *lines: Line) -> None:
         self.document.replace_from(0 if self._empty else len(self.document.lines), lines)
-        self._empty, self._changed = False, True
+        self._empty, self._changed, self._marked = False, True, None
 
     def _add_heading(self, heading: str) -> None:
         self._add(*([] if self._empty else [our_line()]))
@@ -139,7 +162,8 @@ class ReplyPane(Pane):
 
     def _highlight(self, span: tuple[int, int] | None, colour: str) -> None:
         if span and self._passage:
-            self._passage.highlight(span, f"bold reverse {colour}")
+            line = self._passage.highlight(span, f"bold reverse {colour}")
+            self._marked = None if line is None else (line, span[0])
             self._changed = True
 
     def draw(self) -> None:
