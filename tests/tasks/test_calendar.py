@@ -11,9 +11,10 @@ from reflectlab.checks.grading import grade_reply
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.tasks.calendar_question import Topic, pose
-from reflectlab.tasks.calendar_suite import SHIPPED_SEED, draw_questions, generate
+from reflectlab.tasks.calendar_suite import draw_questions, generate
 from reflectlab.tasks.calendar_wording import word
 from reflectlab.tasks.public_holidays import pose_with_holidays
+from reflectlab.tasks.suite_files import SHIPPED_SEED
 from reflectlab.tasks.suites import load_suite
 
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"

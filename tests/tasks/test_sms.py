@@ -12,7 +12,8 @@ from reflectlab.checks.facts import settle_facts
 from reflectlab.checks.grading import grade_reply
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.outcomes import Outcome
-from reflectlab.tasks.sms_suite import SHIPPED_SEED, generate
+from reflectlab.tasks.sms_suite import generate
+from reflectlab.tasks.suite_files import SHIPPED_SEED
 from reflectlab.tasks.task import Task
 
 SEEDS, LANGS = st.integers(), st.sampled_from(list(LANGUAGES))

@@ -9,9 +9,9 @@ from reflectlab.app.prose.line import Line, our_line
 from reflectlab.core.text import count, harmless, one_line
 from reflectlab.patterns.trials import Trial
 from reflectlab.runs.report.agreement import Case
+from reflectlab.runs.report.figures import figure, named
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.report.search_trust import reward_text
-from reflectlab.runs.report.trust_content import figure, named
 from reflectlab.runs.report.wrapped import Wrapped
 from reflectlab.tasks.examples import UNSEEN
 

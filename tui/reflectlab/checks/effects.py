@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from reflectlab.checks.folding import Span, folded
 from reflectlab.checks.searching import find_whole
 from reflectlab.checks.spec import Check
+from reflectlab.core.first_few import first_few
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.steps import Effects
 from reflectlab.core.text import count, one_line
@@ -40,8 +41,7 @@ def _quoted(text: str, limit: int = 48) -> str:
 
 
 def _listed(texts: Sequence[str]) -> str:
-    more = f" and {len(texts) - _MOST_LISTED:,} more" if texts[_MOST_LISTED:] else ""
-    return ", ".join(texts[:_MOST_LISTED]) + more
+    return first_few(texts, _MOST_LISTED)
 
 
 def substring_remark(text: str, expected: str) -> str:

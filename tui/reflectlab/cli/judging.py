@@ -32,9 +32,10 @@ def optimize(args: argparse.Namespace, sizes: Mapping[str, int | None]) -> int:
         INSTRUCTIONS.path_of(args.save, order.tasks[0].lang)
     if args.dry_run:
         calls = most_calls(order.plan, order.tasks)
-        print_json({"calls": sum(calls.values()), **calls}) if args.json else print_text(
-            order.calls
-        )
+        if args.json:
+            print_json({"calls": sum(calls.values()), **calls})
+        else:
+            print_text(order.calls)
         return exits.FINISHED
     experiment = order.start(with_a_server(settings), say)
     code = _carry_out(experiment, order.calls, args, args.wrapper)

@@ -1,15 +1,11 @@
 """What a judge is told, and what it found."""
 
-from collections.abc import Collection, Iterable
-from math import fsum
+from collections.abc import Iterable
+from statistics import fmean
 
 from msgspec import Struct
 
 SCALE = (1, 2, 3, 4, 5)
-
-
-def mean(values: Collection[float]) -> float:
-    return fsum(values) / len(values)
 
 
 class Rubric(Struct, frozen=True, omit_defaults=True):
@@ -62,7 +58,7 @@ class Judgement(Struct, frozen=True, omit_defaults=True):
         values = [rating.value for rating in self.ratings if rating.value is not None]
         if self.why_not or not values:
             return None
-        return 1 + 4 * mean(values) if self.criteria else values[0]
+        return 1 + 4 * fmean(values) if self.criteria else values[0]
 
     @property
     def weighted(self) -> bool:
@@ -85,7 +81,7 @@ class Jury:
     def __init__(self, judgements: Iterable[Judgement]) -> None:
         self.votes = [it for it in judgements if it.score is not None]
         scores = [it.score for it in self.votes if it.score is not None]
-        self.score = mean(scores) if scores else None
+        self.score = fmean(scores) if scores else None
         self.disagreement = max(scores) - min(scores) if scores[1:] else None
         """How far apart the highest and the lowest score are."""
         self.weighted = bool(scores) and all(it.weighted for it in self.votes)
@@ -94,4 +90,4 @@ class Jury:
     def distribution(self) -> tuple[float, ...] | None:
         known = [own for it in self.votes if (own := it.distribution)]
         whole = known and len(known) == len(self.votes)
-        return tuple(map(mean, zip(*known, strict=True))) if whole else None
+        return tuple(map(fmean, zip(*known, strict=True))) if whole else None

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import os
 import shutil
 import sys
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from reflectlab.checks.effects import Trace
 from reflectlab.checks.spec import NO_KEY
+from reflectlab.core import lenient_paths
 from reflectlab.core.conversation import Request, ToolCall
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import EffectsSeen, Report, ToolUsed
@@ -184,16 +184,16 @@ def _digest(path: Path) -> str | None:
 
 
 def _module(typed: str) -> Path:
-    path = Path(os.path.expanduser(typed))  # noqa: PTH111
-    if os.path.isdir(path):  # noqa: PTH112
+    path = Path(lenient_paths.with_home(typed))
+    if lenient_paths.is_folder(path):
         path /= "agente.py"
-    if not os.path.isfile(path):  # noqa: PTH113
+    if not lenient_paths.is_file(path):
         raise UserError(f"There is no file {one_line(str(path))}. Give the path of your agente.py.")
     return path.absolute()
 
 
 def _interpreter(typed: str) -> str:
-    if not (found := shutil.which(os.path.expanduser(typed))):  # noqa: PTH111
+    if not (found := shutil.which(lenient_paths.with_home(typed))):
         raise UserError(f"There is no program {one_line(typed)}. Give the path of a Python.")
     # Following a link would lead out of a virtual environment.
     return str(Path(found).absolute())

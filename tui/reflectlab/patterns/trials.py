@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from msgspec.structs import replace
 
-from reflectlab.core.judging import Judgement, mean
+from reflectlab.core.judging import Judgement
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.tasks.instructions import BASE, instructed
 from reflectlab.tasks.task import Task
@@ -70,7 +71,7 @@ class Trial:
 def mean_score(trials: Iterable[Trial], evaluator: str) -> float | None:
     """Over the messages that have a score. A missing one is never given a value."""
     scores = [score for trial in trials if (score := trial.score(evaluator)) is not None]
-    return mean(scores) if scores else None
+    return fmean(scores) if scores else None
 
 
 def scored(trials: Iterable[Trial], evaluator: str) -> int:

@@ -1,6 +1,5 @@
 """What was asked of `judge` or `optimize`, read and checked before anything is called."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from reflectlab.checks.spec import EFFECT_KINDS, NO_KEY
+from reflectlab.core import lenient_paths
 from reflectlab.core.errors import UserError
 from reflectlab.core.judging import Judge
 from reflectlab.core.languages import Lang
@@ -52,7 +52,9 @@ class Panel:
 
 def _names(typed: Iterable[str]) -> list[str]:
     """A file may have a comma in its name."""
-    parts = (part for it in typed for part in ([it] if os.path.isfile(it) else it.split(",")))  # noqa: PTH113
+    parts = (
+        part for it in typed for part in ([it] if lenient_paths.is_file(it) else it.split(","))
+    )
     return [name for part in parts if (name := part.strip())]
 
 

@@ -7,14 +7,12 @@ from datetime import date, timedelta
 from pathlib import Path
 from random import Random
 
-import msgspec
-
-from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.languages import Lang
 from reflectlab.tasks.calendar_question import Question, Topic, pose
 from reflectlab.tasks.calendar_wording import word
+from reflectlab.tasks.suite_files import write_shipped
 from reflectlab.tasks.task import Task
 
-SHIPPED_SEED = 0
 _EARLIEST_START = date(2025, 1, 1)
 _START_DAYS = 8 * 365
 
@@ -109,11 +107,5 @@ def _shows_its_key(question: Question) -> bool:
     return question.topic is Topic.DAYS_BETWEEN and str(question.days) in shown
 
 
-def write_shipped(folder: Path) -> None:
-    for lang in LANGUAGES:
-        lines = msgspec.json.Encoder().encode_lines(generate(lang, SHIPPED_SEED))
-        (folder / f"calendar.{lang}.jsonl").write_bytes(lines)
-
-
 if __name__ == "__main__":
-    write_shipped(Path(sys.argv[1]))
+    write_shipped("calendar", generate, Path(sys.argv[1]))

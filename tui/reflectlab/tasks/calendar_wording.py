@@ -1,10 +1,8 @@
 """Putting a calendar question into words, from the phrases in suites/calendar.toml."""
 
-import tomllib
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
-from importlib.resources import files
 
 import msgspec
 from babel import Locale
@@ -13,6 +11,7 @@ from babel.lists import format_list
 
 from reflectlab.core.languages import Lang
 from reflectlab.tasks.calendar_question import Question, Topic
+from reflectlab.tasks.suite_files import read_phrases
 
 
 class _Phrases(msgspec.Struct, frozen=True):
@@ -29,8 +28,7 @@ class _Phrases(msgspec.Struct, frozen=True):
 
 @cache
 def _phrases() -> dict[Lang, _Phrases]:
-    text = (files("reflectlab_tasks") / "suites" / "calendar.toml").read_text(encoding="utf-8")
-    return msgspec.convert(tomllib.loads(text), dict[Lang, _Phrases])
+    return msgspec.convert(read_phrases("calendar"), dict[Lang, _Phrases])
 
 
 def word(question: Question, lang: Lang, country: str = "", days_off: Sequence[date] = ()) -> str:

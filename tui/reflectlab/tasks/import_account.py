@@ -1,17 +1,14 @@
 """An import in words, for the command line and the app alike."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 
-from reflectlab.checks.expected import understand
 from reflectlab.core.errors import UserError
+from reflectlab.core.first_few import first_few
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.text import count, one_line
 from reflectlab.tasks.files import TaskFile
 from reflectlab.tasks.merging import Merge
-from reflectlab.tasks.task import Task
 
 
 def require_tasks(file: TaskFile, path: Path) -> TaskFile:
@@ -43,10 +40,6 @@ def how_read(file: TaskFile) -> dict[str, str]:
     return {label: text for label, text in account.items() if text}
 
 
-def meaning(task: Task) -> str:
-    return one_line(understand(task.check, task.lang).description)
-
-
 def outcome(merge: Merge, *, done: bool) -> str:
     if not merge.changes:
         known = merge.known + len(merge.skipped)
@@ -68,9 +61,4 @@ def clash_notes(merge: Merge) -> list[str]:
         "The file's version replaces yours": [task.id for task in merge.replaced],
         "Yours differs from the file's, and is kept": [task.id for task in merge.skipped],
     }
-    return [f"{lead}: {_some(ids, len(ids))}." for lead, ids in notes.items() if ids]
-
-
-def _some(ids: Iterable[str], total: int, shown: int = 3) -> str:
-    listed = ", ".join(one_line(id, 60) for id in islice(ids, shown))
-    return f"{listed} and {total - shown:,} more" if total > shown else listed
+    return [f"{lead}: {first_few(ids, 3, longest=60)}." for lead, ids in notes.items() if ids]

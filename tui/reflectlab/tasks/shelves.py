@@ -1,11 +1,11 @@
 """Named texts, such as rubrics and prompts: those that ship, under a handout's and the user's."""
 
-import os
 import re
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
+from reflectlab.core import lenient_paths
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import read_text, replace_file
 from reflectlab.core.handouts import handed_out
@@ -45,7 +45,7 @@ class Shelf:
     def read(self, name_or_file: str, lang: Lang) -> tuple[str, str]:
         """Its name and its text."""
         files, name = self.files(lang), name_or_file.strip().lower()
-        if name not in files and not os.path.exists(name_or_file):  # noqa: PTH110
+        if name not in files and not lenient_paths.exists(name_or_file):
             raise UserError(
                 f"There is no {self.noun} or file “{one_line(name_or_file)}”. "
                 f"Use one of {', '.join(files)}, or the path of a text file."

@@ -4,15 +4,13 @@ import sys
 from pathlib import Path
 from random import Random
 
-import msgspec
-
-from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.languages import Lang
+from reflectlab.tasks.examples import TRAINING, UNSEEN
 from reflectlab.tasks.sms_outage import draw_outages
 from reflectlab.tasks.sms_wording import word_notices
+from reflectlab.tasks.suite_files import write_shipped
 from reflectlab.tasks.task import Task
 
-SHIPPED_SEED = 0
-TRAINING, UNSEEN = "training", "unseen"
 _GROUPS = (TRAINING,) * 12 + (UNSEEN,) * 12
 
 
@@ -29,11 +27,5 @@ def generate(lang: Lang, seed: int) -> list[Task]:
     ]
 
 
-def write_shipped(folder: Path) -> None:
-    for lang in LANGUAGES:
-        lines = msgspec.json.Encoder().encode_lines(generate(lang, SHIPPED_SEED))
-        (folder / f"sms.{lang}.jsonl").write_bytes(lines)
-
-
 if __name__ == "__main__":
-    write_shipped(Path(sys.argv[1]))
+    write_shipped("sms", generate, Path(sys.argv[1]))

@@ -1,9 +1,7 @@
 """Putting outages into words, from the sentences in suites/sms.toml."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib.resources import files
 from random import Random
 
 import msgspec
@@ -12,6 +10,7 @@ from babel.dates import format_date, format_time
 
 from reflectlab.core.languages import Lang
 from reflectlab.tasks.sms_outage import Outage
+from reflectlab.tasks.suite_files import read_phrases
 
 _WORDS = range(70, 91)
 _ORDERS = (
@@ -36,8 +35,7 @@ class _Phrases(msgspec.Struct, frozen=True):
 
 @cache
 def _phrases() -> dict[Lang, _Phrases]:
-    text = (files("reflectlab_tasks") / "suites" / "sms.toml").read_text(encoding="utf-8")
-    return msgspec.convert(tomllib.loads(text), dict[Lang, _Phrases])
+    return msgspec.convert(read_phrases("sms"), dict[Lang, _Phrases])
 
 
 def word_notices(outages: Sequence[Outage], lang: Lang, random: Random) -> list[str]:

@@ -11,6 +11,12 @@ def expected_in_brief(task: Task, limit: int) -> str:
     return one_line(f"{check.path}: {check.value}" if check.path else str(check.value), limit)
 
 
+def expected_as_understood(task: Task) -> str:
+    from reflectlab.checks.expected import understand
+
+    return one_line(understand(task.check, task.lang).description)
+
+
 def agent_in_brief(task: Task) -> str:
     """Such as “agent, 2 files, 1 memory”. Empty for a plain task."""
     files, memories = len(task.files or ()), len(task.memories or ())

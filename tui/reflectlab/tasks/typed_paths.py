@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from reflectlab.core import lenient_paths
 from reflectlab.tasks.file_formats import JSON_SUFFIXES, TABLE_SUFFIXES
 
 _SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, ".txt", ".py")
@@ -13,13 +14,11 @@ def typed_path(text: str) -> Path:
     name = text.strip().strip("\"'")
     if os.sep == "/":
         name = name.replace("\\ ", " ")
-    # Path.expanduser raises on a user who does not exist.
-    return Path(os.path.expanduser(name))  # noqa: PTH111
+    return Path(lenient_paths.with_home(name))
 
 
 def is_file(text: str) -> bool:
-    # Path.is_file raises on a name that is too long.
-    return os.path.isfile(typed_path(text))  # noqa: PTH113
+    return lenient_paths.is_file(typed_path(text))
 
 
 def completions(text: str) -> list[str]:

@@ -12,8 +12,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, Select, Static
 
 from reflectlab.app.badges import DOUBTFUL
-from reflectlab.app.screens.import_path import PathInput
 from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, hint, problem
+from reflectlab.app.widgets.path_input import PathInput
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import count, harmless, one_line
 from reflectlab.tasks.export import SUFFIXES, Format, export_to, left_out

@@ -14,7 +14,7 @@ from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.text import one_line
 from reflectlab.tasks.entries import Entry
 from reflectlab.tasks.files import TaskFile
-from reflectlab.tasks.import_account import meaning
+from reflectlab.tasks.summary import expected_as_understood
 from reflectlab.tasks.task import Task
 
 _WRITTEN, _MEANING = 16, 27
@@ -70,7 +70,7 @@ def _row(read: tuple[Entry, Task]) -> Content:
     return Content.assemble(
         hint(f"{entry.row.line:>5}  "),
         _cell(str(entry.expected), _WRITTEN),
-        _cell(meaning(task), _MEANING).stylize("$text-primary"),
+        _cell(expected_as_understood(task), _MEANING).stylize("$text-primary"),
         one_line(task.prompt),
     )
 

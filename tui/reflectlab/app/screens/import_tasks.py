@@ -10,9 +10,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, Select, Static
 
-from reflectlab.app.screens.import_path import PathInput
 from reflectlab.app.screens.import_preview import ImportPreview
 from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, good, hint, problem
+from reflectlab.app.widgets.path_input import PathInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang

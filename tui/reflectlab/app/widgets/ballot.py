@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from textual import events
 from textual.content import Content
-from textual.style import Style
-from textual.widget import Widget
 
 from reflectlab.app.badges import BAD, GOOD, MUTED
+from reflectlab.app.widgets.key_labels import KeyLabels, pressing
 
 _SIDES = {True: ("y", "It is right", GOOD), False: ("w", "It is wrong", BAD)}
 _LONGEST_BAR = 60
@@ -24,8 +22,7 @@ class Vote:
         return self.right if says_right else self.wrong
 
 
-class Ballot(Widget):
-    ALLOW_SELECT = False
+class Ballot(KeyLabels):
     DEFAULT_CSS = "Ballot { height: 3; padding: 0 2; }"
 
     def __init__(self) -> None:
@@ -63,7 +60,7 @@ class Ballot(Widget):
             ("█" * round(cells), colour),
             (" ◀ so it was", "bold") if vote.truth is says_right else "",
         )
-        return row.stylize(Style.from_meta({"key": key}))
+        return pressing(key, row)
 
     def _standing(self) -> Content:
         settled = [
@@ -73,7 +70,3 @@ class Ballot(Widget):
             return Content.styled("Press a key for each hand. With shift it takes one back.", MUTED)
         won = sum(vote.hands(truth) > vote.hands(not truth) for vote, truth in settled)
         return Content.styled(f"The room's majority has been right {won} of {len(settled)}.", MUTED)
-
-    def on_click(self, event: events.Click) -> None:
-        if key := event.style.meta.get("key"):
-            self.app.simulate_key(key)

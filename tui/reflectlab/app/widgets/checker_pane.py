@@ -13,6 +13,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.outcomes import Change, CriticGrade, Grade, Outcome, compare, grade_critic
 from reflectlab.core.steps import Arm, Origin, Role
 from reflectlab.core.text import one_line
+from reflectlab.tasks.summary import expected_as_understood
 from reflectlab.tasks.task import KINDS, Task
 
 _CRITIC = {
@@ -110,10 +111,8 @@ def _round(state: RunState, round: int, before: Grade) -> Iterator[Line]:
 
 
 def _expected(task: Task) -> str:
-    from reflectlab.checks.expected import understand
-
     try:
-        return one_line(understand(task.check, task.lang).description)
+        return expected_as_understood(task)
     except UserError:
         # Someone else's log may hold anything.
         return one_line(str(task.check.value))

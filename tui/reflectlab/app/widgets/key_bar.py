@@ -1,19 +1,17 @@
 """The bottom row: as many of the screen's keys as fit, and always the way to the rest."""
 
-from textual import events
 from textual.binding import ActiveBinding
 from textual.content import Content
-from textual.style import Style
-from textual.widget import Widget
+
+from reflectlab.app.widgets.key_labels import KeyLabels, pressing
 
 _ALWAYS = ("help", "command_palette")
 _GAP = "  "
 
 
-class KeyBar(Widget):
+class KeyBar(KeyLabels):
     """Textual's Footer mounts a widget for each key, which doubles the time to open a screen."""
 
-    ALLOW_SELECT = False
     DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; padding: 0 1; background: $panel; }"
 
     def on_mount(self) -> None:
@@ -40,8 +38,4 @@ class KeyBar(Widget):
         binding = active.binding
         key = (self.app.get_key_display(binding), "bold $text-primary")
         label = Content.assemble(key, f" {binding.description}")
-        return label.stylize(Style.from_meta({"key": binding.key}))
-
-    def on_click(self, event: events.Click) -> None:
-        if key := event.style.meta.get("key"):
-            self.app.simulate_key(key)
+        return pressing(binding.key, label)

@@ -7,10 +7,10 @@ from textual.content import Content
 from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.patterns.trials import CHECK, is_patchy
+from reflectlab.runs.report.figures import figure, named
 from reflectlab.runs.report.search_content import STAR
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.report.standing import Standing
-from reflectlab.runs.report.trust_content import figure, named
 from reflectlab.runs.report.wrapped import Wrapped
 from reflectlab.tasks.examples import TRAINING, UNSEEN
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from reflectlab.core.first_few import first_few
 from reflectlab.core.handouts import handouts_dir
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.prompts import override_path, read_overrides
-from reflectlab.core.text import count, one_line
+from reflectlab.core.text import count
 from reflectlab.runs.handout.contents import Handout, templates_in
 from reflectlab.runs.handout.installing import Installation
 from reflectlab.runs.handout.members import NOUNS, Folder, languages_of, stem_of, within
@@ -15,8 +16,7 @@ from reflectlab.tasks.rubrics import RUBRICS
 
 
 def some(names: Sequence[str], shown: int = 4) -> str:
-    listed = ", ".join(one_line(name, 80) for name in names[:shown])
-    return f"{listed} and {len(names) - shown:,} more" if names[shown:] else listed
+    return first_few(names, shown, longest=80)
 
 
 def contents(handout: Handout) -> list[str]:

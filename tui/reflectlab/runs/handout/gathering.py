@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import tomli_w
@@ -18,8 +18,8 @@ from reflectlab.runs.handout.members import check_names, check_sizes, is_member
 from reflectlab.runs.handout.privacy import refuse_private
 from reflectlab.runs.handout.recordings import for_others
 from reflectlab.runs.history import find_run
+from reflectlab.runs.log import Warn
 
-Tell = Callable[[str], None]
 _OWN_FILES = ("instructions/*.txt", "rubrics/*.txt", "lessons/*.toml")
 
 
@@ -41,7 +41,7 @@ def changed_templates() -> dict[str, bytes]:
     return files
 
 
-def own_files(tell: Tell) -> dict[str, bytes]:
+def own_files(tell: Warn) -> dict[str, bytes]:
     files = {}
     for path in (path for pattern in _OWN_FILES for path in sorted(data_dir().glob(pattern))):
         if is_member(name := f"{path.parent.name}/{path.name}"):
@@ -51,7 +51,7 @@ def own_files(tell: Tell) -> dict[str, bytes]:
     return files
 
 
-def recorded_runs(runs: Sequence[str], tell: Tell) -> dict[str, bytes]:
+def recorded_runs(runs: Sequence[str], tell: Warn) -> dict[str, bytes]:
     paths: dict[str, Path] = {}
     for entry in map(find_run, runs):
         stem = re.sub(r"[^\w.-]+", "-", entry.path.stem).strip(".-")[:80]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
-from reflectlab.core.judging import mean
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import ArmResult, ToolProtocol, telling_protocol
 from reflectlab.core.text import one_line
@@ -95,7 +95,7 @@ class AgentLines:
             self.words.summary.format(
                 outcomes.count(Outcome.RIGHT),
                 len(scored),
-                *(f"{mean(figures):.1f}" if figures else "–" for figures in each),
+                *(f"{fmean(figures):.1f}" if figures else "–" for figures in each),
                 one_line(self._header.model_name() or "?"),
             )
         ]

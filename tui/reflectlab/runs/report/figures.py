@@ -1,8 +1,9 @@
-"""Figures as a report words them."""
+"""Figures, and the names beside them, as a report words them."""
 
 from fractions import Fraction
 
 from reflectlab.core.steps import Usage
+from reflectlab.core.text import one_line
 from reflectlab.runs.report.page import Interval, Note, Row, Tone
 from reflectlab.runs.report.statistics import SIGNIFICANT
 from reflectlab.runs.scores import Changes, Score
@@ -10,6 +11,15 @@ from reflectlab.runs.scores import Changes, Score
 UNKNOWN = "–"
 SCORE_HEADINGS = ("right", "down", "share", "95% CI")
 _SMALLEST_P = 0.0001
+_LONGEST_NAME = 48
+
+
+def named(name: str) -> str:
+    return one_line(name, _LONGEST_NAME)
+
+
+def figure(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:.2f}"
 
 
 def amount(tasks: Fraction | float) -> str:

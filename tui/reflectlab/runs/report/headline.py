@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from reflectlab.core.text import count
 from reflectlab.patterns.trials import CHECK, FEW_SHOT
-from reflectlab.runs.report.figures import UNKNOWN, p_text
+from reflectlab.runs.report.figures import UNKNOWN, figure, p_text
 from reflectlab.runs.report.page import Note
 from reflectlab.runs.report.search_report import SearchReport
 from reflectlab.runs.report.standing import Standing
 from reflectlab.runs.report.statistics import SIGNIFICANT
-from reflectlab.runs.report.trust_content import figure
 from reflectlab.tasks.examples import UNSEEN
 from reflectlab.tasks.instructions import BASE
 
@@ -20,12 +19,12 @@ def interval_text(own: Standing) -> str:
     return "{:.2f}–{:.2f}".format(*own.interval) if own.trials else UNKNOWN
 
 
-def _apart(own: Standing) -> str:
+def _cut_off_and_down(own: Standing) -> str:
     return f"({own.cut_off:,} cut off, {own.down:,} down)"
 
 
 def _against(base: Standing) -> str:
-    apart = f" {_apart(base)}" if base.cut_off or base.down else ""
+    apart = f" {_cut_off_and_down(base)}" if base.cut_off or base.down else ""
     return f"against {figure(base.mean())} for the base{apart}"
 
 
@@ -40,7 +39,9 @@ def headline(report: SearchReport) -> Note:
     whole = len(report.examples[UNSEEN])
     part = f"{len(own.trials):,} of " if len(own.trials) < whole else ""
     notices = part + count(whole, "unseen notice")
-    score = f"{figure(own.mean())} (95% CI {interval_text(own)}) on {notices} {_apart(own)}"
+    score = (
+        f"{figure(own.mean())} (95% CI {interval_text(own)}) on {notices} {_cut_off_and_down(own)}"
+    )
     if name == BASE:
         why = " in training" if report.rivals[1:] else ", as none was tried"
         return Note(f"{_NO_GAIN}{why}. The base scores {score}.", "plain")
@@ -55,7 +56,9 @@ def few_shot_gain(report: SearchReport) -> Iterator[Note]:
     own, base = report.standing(FEW_SHOT, UNSEEN), report.standing(BASE, UNSEEN)
     if report.finished and (own.mean() or 0) > (base.mean() or 0):
         score = f"{figure(own.mean())} (95% CI {interval_text(own)})"
-        yield _gain(f"Few-shot scores {score} on the same notices {_apart(own)}", own, base)
+        yield _gain(
+            f"Few-shot scores {score} on the same notices {_cut_off_and_down(own)}", own, base
+        )
 
 
 def _gain(opening: str, own: Standing, base: Standing) -> Note:

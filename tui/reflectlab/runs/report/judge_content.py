@@ -7,12 +7,12 @@ from reflectlab.core.text import count, one_line
 from reflectlab.patterns.trials import Trial
 from reflectlab.runs.report import trust_content as trust
 from reflectlab.runs.report.agreement import coverage
-from reflectlab.runs.report.figures import UNKNOWN, percent
+from reflectlab.runs.report.figures import UNKNOWN, figure, named, percent
 from reflectlab.runs.report.judged import JudgeReport
 from reflectlab.runs.report.notes import given_cut_off
 from reflectlab.runs.report.page import Blocks, Note, Page, Plots, Point, Row, Table, sections_of
 from reflectlab.runs.report.scatter import DOT, SEVERAL, scatter
-from reflectlab.runs.report.trust_content import correlation, figure, named
+from reflectlab.runs.report.trust_content import correlation
 
 _ROWS_ON_SCREEN = 200
 _BAR, _EIGHTHS = 4, " ▏▎▍▌▋▊▉"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
-from reflectlab.core.judging import Jury, mean
+from reflectlab.core.judging import Jury
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.search import PROPOSAL
 from reflectlab.core.steps import MAIN_BRANCH, Arm, ArmResult, Usage, total_usage
@@ -54,7 +55,7 @@ class Judged:
         """How far apart a message's highest and lowest score are, on average."""
         juries = (Jury(trial.judgements) for trial in self.trials)
         apart = [jury.disagreement for jury in juries if jury.disagreement is not None]
-        return mean(apart) if apart else None
+        return fmean(apart) if apart else None
 
     def cost(self, tasks: Iterable[Task], arm: Arm) -> tuple[int, Usage]:
         """Calls and tokens."""

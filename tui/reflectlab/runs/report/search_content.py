@@ -6,20 +6,19 @@ from dataclasses import replace
 from reflectlab.core.text import count, one_line
 from reflectlab.patterns.trials import CHECK, FEW_SHOT
 from reflectlab.runs.report import trust_content as trust
-from reflectlab.runs.report.figures import UNKNOWN, p_text, tokens
+from reflectlab.runs.report.figures import UNKNOWN, figure, named, p_text, tokens
 from reflectlab.runs.report.headline import few_shot_gain, headline, interval_text
 from reflectlab.runs.report.notes import measured_the_limit
 from reflectlab.runs.report.page import Blocks, Interval, Note, Page, Row, Table, sections_of
 from reflectlab.runs.report.search_report import BEST_OF, REWRITTEN, SearchReport
 from reflectlab.runs.report.search_trust import which_judge
 from reflectlab.runs.report.standing import Standing, Way
-from reflectlab.runs.report.trust_content import figure, named
 from reflectlab.runs.report.wrapped import Wrapped
 from reflectlab.tasks.examples import TRAINING, UNSEEN
 from reflectlab.tasks.instructions import BASE
 
 STAR = "★"
-_APART = ("cut off", "down")
+_CUT_OFF_AND_DOWN = ("cut off", "down")
 
 
 def search_page(report: SearchReport, brief: bool) -> Page:
@@ -56,7 +55,7 @@ def _token_limit(report: SearchReport) -> str | None:
     return None
 
 
-def _apart(own: Standing) -> list[str]:
+def _cut_off_and_down(own: Standing) -> list[str]:
     return [f"{own.cut_off:,}", f"{own.down:,}"]
 
 
@@ -67,7 +66,7 @@ def _chooser(report: SearchReport, by: str) -> str:
 def _table(headings: Sequence[str], rows: Sequence[Row], labels: int = 1) -> Table:
     """Each row ends in its counts of cut off and down. The headline says when there are none."""
     if any(cell != "0" for row in rows for cell in row.cells[len(headings) :]):
-        return Table([*headings, *_APART], rows, labels)
+        return Table([*headings, *_CUT_OFF_AND_DOWN], rows, labels)
     return Table(headings, [replace(row, cells=row.cells[: len(headings)]) for row in rows], labels)
 
 
@@ -85,8 +84,8 @@ def _result(report: SearchReport) -> Blocks:
         yield Note(
             "Each evaluator chose on the training notices alone. Unseen is the check: the share of "
             "the facts in a message, and 0 for one over its word limit or cut off. + and − "
-            "count the notices "
-            "on which a prompt did better and worse than the base, and p is from a sign test."
+            "count the notices on which a prompt did better and worse than the base, and p is "
+            "from a sign test."
         )
 
 
@@ -96,7 +95,7 @@ def _winner_row(report: SearchReport, name: str, by: str) -> Row:
     versus = [str(duel), p_text(duel.p_value).removeprefix("p").lstrip(" =")]
     cells = [name, by, figure(share), interval_text(own)]
     cells += versus if name != BASE and duel.pairs else [UNKNOWN] * 2
-    cells += _apart(own)
+    cells += _cut_off_and_down(own)
     return Row(cells, None if share is None else Interval(share, *own.interval))
 
 
@@ -108,7 +107,15 @@ def _with_the_wrapper(report: SearchReport) -> Blocks:
             own = Wrapped(bare)
             scores = figure(bare.mean()), figure(own.standing.mean())
             rows.append(
-                Row([name, *scores, f"{own.added:,}", f"{own.pushed_over:,}", *_apart(bare)])
+                Row(
+                    [
+                        name,
+                        *scores,
+                        f"{own.added:,}",
+                        f"{own.pushed_over:,}",
+                        *_cut_off_and_down(bare),
+                    ]
+                )
             )
     if rows:
         yield _table(["prompt", "without", "with", "ticket added", "pushed over the limit"], rows)
@@ -157,7 +164,7 @@ def _way_row(report: SearchReport, way: Way, base: Standing) -> Row:
             UNKNOWN if way.name == BASE else str(duel),
             f"{way.calls} + {way.judge_calls}" if way.judge_calls else str(way.calls),
             *(tokens(side, way.usage) for side in way.tokens),
-            *_apart(own),
+            *_cut_off_and_down(own),
         ]
     )
 
@@ -170,7 +177,9 @@ def _board(report: SearchReport, split: str) -> Blocks:
         marks = {by: f"{STAR} " for by, chosen in winners.items() if chosen == name}
         cells = [marks.get(by, "") + _mean_of(own, by) for by in report.evaluators]
         if own.trials or own.down:
-            rows.append(Row([name, f"{len(own.trials):,}/{whole:,}", *cells, *_apart(own)]))
+            rows.append(
+                Row([name, f"{len(own.trials):,}/{whole:,}", *cells, *_cut_off_and_down(own)])
+            )
     if not rows:
         return
     yield _table(["prompt", "notices", *map(named, report.evaluators)], rows)

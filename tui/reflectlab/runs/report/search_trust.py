@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reflectlab.core.text import count
 from reflectlab.patterns.trials import CHECK, VARIANT
+from reflectlab.runs.report.figures import figure, named
 from reflectlab.runs.report.page import Blocks, Note, Plots, Point, Row, Scatter, Table
 from reflectlab.runs.report.scatter import DOT, SEVERAL, scatter
 from reflectlab.runs.report.search_report import SearchReport
@@ -12,9 +13,7 @@ from reflectlab.runs.report.trust_content import (
     UNDEFINED,
     correlation,
     cut_off_heading,
-    figure,
     means_by_outcome,
-    named,
 )
 from reflectlab.tasks.examples import TRAINING
 from reflectlab.tasks.instructions import BASE

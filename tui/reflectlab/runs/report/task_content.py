@@ -1,8 +1,8 @@
 """The sections of a report that only some kinds of task have: an agent's work, and facts."""
 
 from collections import Counter
+from statistics import fmean
 
-from reflectlab.core.judging import mean
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Arm
 from reflectlab.core.text import count, one_line
@@ -48,7 +48,7 @@ def about_the_facts(report: Report) -> Blocks:
     tallies = [it.grade.facts for it in results if it.grade.outcome is not Outcome.DOWN]
     if not tallies:
         return
-    share = mean([tally.share if tally else 0 for tally in tallies])
+    share = fmean([tally.share if tally else 0 for tally in tallies])
     yield Note(f"The first answers hold {share:.2f} of their facts, on average.", "plain")
     read = [tally for tally in tallies if tally]
     faults = Counter(f"lacks {one_line(name, 40)}" for it in read for name in it.missing)

@@ -6,19 +6,14 @@ from collections.abc import Iterator, Sequence
 from reflectlab.core.text import count, harmless, one_line
 from reflectlab.patterns.trials import Trial, mean_score
 from reflectlab.runs.report.agreement import Agreement, Case
-from reflectlab.runs.report.figures import UNKNOWN, tokens
+from reflectlab.runs.report.figures import figure, named, tokens
 from reflectlab.runs.report.judged import Judged
 from reflectlab.runs.report.notes import is_mostly_the_limit
 from reflectlab.runs.report.page import TOKEN_PARTS, Blocks, Note, Quote, Row, Table
 
 _CASES_ON_SCREEN, _CASES_IN_A_FILE = 2, 10
 _QUOTED_ON_SCREEN = 320
-_NAME = 48
 UNDEFINED = "undefined"
-
-
-def figure(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:.2f}"
 
 
 def correlation(value: float | None, pairs: int) -> str:
@@ -40,10 +35,6 @@ def many_cut_off(trials: Sequence[Trial]) -> str | None:
     """How many, if they are enough to make the score one of a token limit."""
     cut, right = sum(it.cut_off for it in trials), sum(it.passed for it in trials)
     return f"{cut:,} of {len(trials):,}" if is_mostly_the_limit(cut, right, len(trials)) else None
-
-
-def named(name: str) -> str:
-    return one_line(name, _NAME)
 
 
 def quote(heading: str, text: str, brief: bool) -> Quote:

@@ -1,0 +1,25 @@
+"""The files of a generated suite: the phrases that it is worded from, and the set that ships."""
+
+import tomllib
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.tasks.task import Task
+
+SHIPPED_SEED = 0
+
+
+def read_phrases(suite: str) -> dict[str, Any]:
+    source = files("reflectlab_tasks") / "suites" / f"{suite}.toml"
+    return tomllib.loads(source.read_text(encoding="utf-8"))
+
+
+def write_shipped(suite: str, generate: Callable[[Lang, int], list[Task]], folder: Path) -> None:
+    for lang in LANGUAGES:
+        lines = msgspec.json.Encoder().encode_lines(generate(lang, SHIPPED_SEED))
+        (folder / f"{suite}.{lang}.jsonl").write_bytes(lines)
