@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from reflectlab.checks.spec import NO_KEY, Check, Fact
 from reflectlab.core.errors import UserError
 from reflectlab.tasks.files import read_file, read_replies
-from reflectlab.tasks.search import TaskIndex
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.task import make_task, validate
+from reflectlab.tasks.word_index import TaskIndex
 
 START = {"name": "start", "kind": "time", "value": "1:45"}
 

@@ -3,10 +3,10 @@ import pytest
 
 from reflectlab.core.errors import UserError
 from reflectlab.tasks.lookup import find_tasks
-from reflectlab.tasks.search import TaskIndex
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.suites import load_suite
 from reflectlab.tasks.task import make_task
+from reflectlab.tasks.word_index import TaskIndex
 
 
 def task(prompt="Why?", **fields):

@@ -64,7 +64,7 @@ def list_runs(args: argparse.Namespace) -> int:
     rows = [
         [
             one_line(entry.path.stem),
-            one_line(entry.header.title, 40) + (" (recording)" if entry.shipped else ""),
+            one_line(entry.header.label, 40) + (" (recording)" if entry.shipped else ""),
             one_line(entry.header.model_name() or "unknown", 40),
             f"{entry.header.task_count:,}",
         ]

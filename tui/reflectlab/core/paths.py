@@ -5,11 +5,12 @@ from pathlib import Path
 
 import platformdirs
 
+from reflectlab.core.lenient_paths import with_home
+
 
 def _home() -> Path | None:
     home = os.environ.get("REFLECTLAB_HOME")
-    # Path.expanduser raises on the name of an unknown user.
-    return Path(os.path.expanduser(home)) if home else None  # noqa: PTH111
+    return Path(with_home(home)) if home else None
 
 
 def data_dir() -> Path:

@@ -16,14 +16,13 @@ from reflectlab.core.handouts import handed_out, handouts_dir
 from reflectlab.core.steps import MAIN_BRANCH, Address, Arm, ArmResult, CallStep, CheckStep
 from reflectlab.core.text import one_line
 from reflectlab.runs.log import runs_dir
-from reflectlab.runs.records import FORMAT, Fork, Header, Record, TaskCopy
+from reflectlab.runs.records import FORMAT, Fork, Header, Record, TaskCopy, decode_record
 from reflectlab.tasks.task import Task
 
 _OPENING = "calendar-en-smollm2-1.7b"
 _HANDED_OUT = "recordings/*.jsonl"
 _LONGEST_LINE = 256_000_000
 _STEP_STARTS = (b'{"type":"call"', b'{"type":"check"')
-_decode_record = msgspec.json.Decoder(Record).decode
 
 
 class _Stamp(msgspec.Struct):
@@ -189,7 +188,7 @@ def _records(path: Path, skip: tuple[bytes, ...]) -> Iterator[Record]:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
             try:
                 if not (line.startswith(skip) or line.isspace()):
-                    yield _decode_record(line)
+                    yield decode_record(line)
             except UNREADABLE_JSON as error:
                 torn = not line.endswith(b"\n") and len(line) < _LONGEST_LINE
                 if not torn:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 from reflectlab.core.conversation import Message
 from reflectlab.core.judging import Judge
@@ -128,3 +128,4 @@ class Fork(Struct, frozen=True, tag_field="type", tag="branch"):
 
 
 Record = Header | TaskCopy | Fork | CallStep | CheckStep | ArmResult
+decode_record = json.Decoder(Record).decode

@@ -10,7 +10,7 @@ from reflectlab.checks.date_forms import months, weekdays
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.tasks.conventions import ACCOUNTING
 from reflectlab.tasks.entries import Entry, Value
-from reflectlab.tasks.search import searchable
+from reflectlab.tasks.word_index import searchable
 
 _CURRENCY = r"(?:r?\$|us\$|[€£¥])"
 _NUMBER = re.compile(

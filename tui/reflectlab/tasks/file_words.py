@@ -8,8 +8,8 @@ from importlib.resources import files
 import msgspec
 
 from reflectlab.core.languages import Lang
-from reflectlab.tasks.search import searchable
 from reflectlab.tasks.task import KINDS, read_lang
+from reflectlab.tasks.word_index import searchable
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ASIDE = re.compile(r"(?<=.)[(\[][^()\[\]]*[)\]]")

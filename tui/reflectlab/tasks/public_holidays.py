@@ -12,7 +12,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.text import one_line
 from reflectlab.tasks.calendar_question import Question, Topic, pose
-from reflectlab.tasks.search import searchable
+from reflectlab.tasks.word_index import searchable
 
 
 def find_country(name: str) -> str:

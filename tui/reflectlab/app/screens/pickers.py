@@ -17,9 +17,9 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.text import count, one_line
 from reflectlab.runs.history import Entry, is_handed_out
 from reflectlab.runs.workspace import Workspace
-from reflectlab.tasks.search import TaskIndex
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.task import Task
+from reflectlab.tasks.word_index import TaskIndex
 
 Item = TypeVar("Item")
 Choice = TypeVar("Choice")

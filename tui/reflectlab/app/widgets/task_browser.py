@@ -10,8 +10,8 @@ from reflectlab.app.widgets.inputs import LineInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.app.widgets.task_preview import TaskPreview, task_row
 from reflectlab.core.text import count
-from reflectlab.tasks.search import TaskIndex
 from reflectlab.tasks.task import Task
+from reflectlab.tasks.word_index import TaskIndex
 
 
 class TaskBrowser(Container):

@@ -8,9 +8,8 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.core.limits import MOST
 from reflectlab.core.text import one_line
-from reflectlab.runs.records import FORMAT, Header, Record, TaskCopy
+from reflectlab.runs.records import FORMAT, Header, TaskCopy, decode_record
 
-_decode_record = msgspec.json.Decoder(Record).decode
 _YEARS = range(2000, 3000)
 
 
@@ -19,7 +18,7 @@ def for_others(log: bytes) -> bytes:
     lines = []
     for line in BytesIO(log):
         try:
-            record = _decode_record(line)
+            record = decode_record(line)
         except UNREADABLE_JSON:
             # Damage anywhere else is for `check_recording` to name.
             lines += [line] if line.endswith(b"\n") and not line.isspace() else []
@@ -34,7 +33,7 @@ def check_recording(name: str, log: bytes) -> None:
     tasks = 0
     for number, line in enumerate(BytesIO(log), 1):
         try:
-            record = _decode_record(line)
+            record = decode_record(line)
         except UNREADABLE_JSON as error:
             why = one_line(str(error))
             raise UserError(f"{name}, line {number:,}, is damaged: {why}.") from None

@@ -24,7 +24,7 @@ def comparison_page(comparison: Comparison) -> Page:
         text = "These runs share no task. Run both on the same tasks, language and --seed."
         warnings.insert(0, Note(text, "warning"))
     names = (
-        Note(f"{side}: {one_line(report.header.title)} · {describe(report)}", "plain")
+        Note(f"{side}: {one_line(report.header.label)} · {describe(report)}", "plain")
         for side, report in runs.items()
     )
     parts = {

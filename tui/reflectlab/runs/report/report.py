@@ -32,6 +32,8 @@ class Report:
         self.arms = {
             arm: ArmScore(list(self._results[arm].values()))
             for arm in dict.fromkeys((*header.plan.scored_arms, *others))
+            # A judge on the bench changes no answer, so it has no score of its own.
+            if arm is not Arm.JUDGE
         }
 
     def _take(self, result: ArmResult) -> None:

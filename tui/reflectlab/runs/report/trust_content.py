@@ -53,7 +53,7 @@ def warnings(report: Judged, unfinished: str, token_limit: str | None) -> list[N
     texts += [] if report.finished else [f"Not finished. {unfinished}"]
     if report.down:
         texts.append(
-            f"The server was down for {count(report.down, 'task')}, which are in no score."
+            f"The server was down for {count(report.down, 'task')}. No score counts those."
         )
     silent = [it.judge for it in report.agreements if it.missing and it.mean is None]
     texts += [f"The judge {named(judge)} gave no score at all." for judge in silent]
