@@ -18,7 +18,8 @@ from reflectlab.runs.history import Entry, read_run, recordings
 from reflectlab.runs.jury import make_judges
 from reflectlab.runs.records import Plan
 from reflectlab.tasks.lesson_facts import holds, suggestion
-from reflectlab.tasks.lessons import Lesson, Scene, in_language
+from reflectlab.tasks.lesson_shelf import Shelved, shipped_lessons_dir
+from reflectlab.tasks.lessons import Scene, in_language
 from reflectlab.tasks.rubrics import USUAL_RUBRICS, load_rubric
 from reflectlab.tasks.store import TaskStore
 from reflectlab.tasks.suites import SUITES, load_suite
@@ -32,10 +33,13 @@ _STAND_IN_TASK = "stand-in"
 
 
 class Staging:
-    def __init__(self, app: "ReflectApp", lesson: Lesson, scene: Scene, lang: Lang) -> None:
+    def __init__(self, app: "ReflectApp", shelved: Shelved, scene: Scene, lang: Lang) -> None:
+        assert shelved.lesson
+        self._vouched_for = shelved.path.parent == shipped_lessons_dir()
+        """It calls its runs real, which it cannot know of one that was handed out."""
         self._app, self._workspace = app, app.workspace
         self._scene, self._lang, self._arm = scene, lang, Arm(scene.arm)
-        self._limit = scene.max_tokens or lesson.max_tokens
+        self._limit = scene.max_tokens or shelved.lesson.max_tokens
         self._task_id = in_language(scene.task, lang)
         self._recording = in_language(scene.recording, lang)
 
@@ -126,7 +130,7 @@ class Staging:
         for entry in recordings():
             header, scene = entry.header, self._scene
             alike = (header.plan.guard, header.is_judged) == (scene.guard, self._arm is Arm.JUDGE)
-            if alike and self._lang in header.prompts:
+            if alike and self._lang in header.prompts and (entry.shipped or not self._vouched_for):
                 yield entry
 
     def _nothing_holds(self, task: Task | None) -> UserError:

@@ -24,7 +24,7 @@ class Walk:
 
     def __init__(self, app: "ReflectApp", shelved: Shelved, lang: Lang, live: bool) -> None:
         assert shelved.lesson
-        self._app, self._file = app, shelved.path.name
+        self._app, self._shelved = app, shelved
         self.lesson, self.lang, self.live = shelved.lesson, shelved.lesson.nearest(lang), live
         self.pages: list[Page] = []
         self.finished = False
@@ -100,7 +100,7 @@ class Walk:
             if scene := self.lesson.scene_at(number):
                 if not await self._app.back_to_bench():
                     return
-                staging = Staging(self._app, self.lesson, scene, self.lang)
+                staging = Staging(self._app, self._shelved, scene, self.lang)
                 try:
                     place = await staging.open(self.live and not step.again)
                 except UserError as error:
@@ -120,7 +120,7 @@ class Walk:
         return steps[0].is_prediction and holds(next(it.until for it in steps if it.press), facts)
 
     def _fail(self, number: int, error: UserError) -> None:
-        words = Content(harmless(f"{self._file}, step {number + 1}: {error}"))
+        words = Content(harmless(f"{self._shelved.path.name}, step {number + 1}: {error}"))
         place = BenchPlace.of(self._app, None)
         self.pages.append(Page(number, Step(), words, {"lang": self.lang}, place, failed=True))
 

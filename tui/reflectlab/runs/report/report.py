@@ -29,7 +29,7 @@ class Report:
             if result.task in self.tasks:
                 self._take(result)
         others = (arm for arm in Arm if self._results[arm])
-        self.arms = {
+        self.arms: dict[Arm, ArmScore] = {
             arm: ArmScore(list(self._results[arm].values()))
             for arm in dict.fromkeys((*header.plan.scored_arms, *others))
             # A judge on the bench changes no answer, so it has no score of its own.
