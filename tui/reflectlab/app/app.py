@@ -124,7 +124,7 @@ class ReflectApp(PlainApp):
             await connecting.wait()
         # From here on, collections are small and frequent, so that no key press waits for one.
         gc.freeze()
-        gc.set_threshold(3000, 5, 100)
+        gc.set_threshold(3000, 5, 10)
 
     def on_server_heard(self, message: ServerHeard) -> None:
         self.connection.heard(message.step)

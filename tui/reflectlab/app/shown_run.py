@@ -2,13 +2,20 @@
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from reflectlab.core.steps import Arm, ArmResult
 from reflectlab.runs.experiment import Experiment, Job
-from reflectlab.runs.history import Entry, read_run
+from reflectlab.runs.history import Entry, PastRun, read_entry, read_run
 from reflectlab.runs.records import Header
 from reflectlab.runs.tally import Cell, is_unsettled
 from reflectlab.tasks.task import Task
+
+
+@cache
+def _read_shipped(path: Path) -> PastRun:
+    return read_run(read_entry(path, shipped=True), steps=False)
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class ShownRun:
 
     @classmethod
     def past(cls, entry: Entry) -> "ShownRun":
-        run = read_run(entry, steps=False)
+        run = _read_shipped(entry.path) if entry.shipped else read_run(entry, steps=False)
         return cls(Entry(entry.path, run.header, entry.shipped), run.tasks, run.results)
 
     @property

@@ -11,7 +11,7 @@ from reflectlab.core.steps import Address, ArmResult, CallStep, CheckStep, Effec
 from reflectlab.core.thinking import Piece
 
 
-class Streamed(Struct, frozen=True):
+class Streamed(Struct, frozen=True, gc=False):
     """More of a reply, with the counts so far."""
 
     pieces: Sequence[Piece]
@@ -47,7 +47,7 @@ class CallBegan(Struct, frozen=True):
     guest: str | None
 
 
-class Progress(Struct, frozen=True):
+class Progress(Struct, frozen=True, gc=False):
     address: Address
     update: Update
 

@@ -124,7 +124,7 @@ class Reply:
 
     def _tell(self) -> None:
         self._split()
-        usage, pieces, self._pieces = self.usage, self._pieces, []
+        usage, pieces, self._pieces = self.usage, tuple(self._pieces), []
         self._report(Streamed(pieces, usage, self._limit(usage), self._began, self._first_token))
 
     @property
