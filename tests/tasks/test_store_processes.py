@@ -84,7 +84,7 @@ except UserError as error:
 def test_the_first_screen_needs_no_heavy_library():
     script = """
 import sys
-from reflectlab.tasks import lookup, search, store, suites
+from reflectlab.tasks import lookup, store, suites, word_index
 assert len(suites.load_suite("calendar")) == 60 and store.TaskStore().all() == []
 print(*sys.modules)
 """
