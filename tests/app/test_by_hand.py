@@ -174,6 +174,18 @@ async def test_both_arms_stream_at_once_from_one_first_answer(server):
         assert len(server.requests) == 4
 
 
+@pytest.mark.parametrize("size", [(80, 24), (120, 36)])
+async def test_side_by_side_the_counts_are_always_named(server, size):
+    server.script = [WRONG]
+    async with open_bench(server.url, size) as (pilot, _):
+        await pilot.press("o")
+        critic, _ = (await screen_of(pilot, BothArmsScreen)).columns
+        await until(lambda: "UNCHANGED" in critic.checker.text and "revise" in critic.tokens.text)
+        await pilot.pause()
+        assert ("in, out" in critic.tokens.text) == (size == (80, 24))
+        assert bool(critic.tokens.scroll_y) == (size == (80, 24))
+
+
 async def test_as_the_critic_you_are_graded_like_the_model(server):
     server.script = [RIGHT]
     async with open_bench(server.url) as (pilot, view):

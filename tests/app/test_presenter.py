@@ -28,7 +28,7 @@ async def test_nothing_is_given_away_until_the_reveal(server, review):
         await pilot.press("y")
         assert view.enlarged is view.checker and "391" in words(view.checker)
         ballot = " ".join(screen.ballot.render().plain.split())
-        assert "It is right 1 " in ballot and "right 1 of 1" in ballot
+        assert "It is right 1 " in ballot and "right in 1 of 1 vote." in ballot
         await pilot.press("escape")
         await until(lambda: "✓ CAUGHT" in words(bench.checker))
     assert len(server.requests) == 2

@@ -138,3 +138,10 @@ async def test_every_lesson_with_the_server_down(server):
             assert all("not a wrong answer" in page.text for page in outages)
             live = [page for page in seen if page.facts.get("source") == "live"]
             assert not any("first" in page.facts for page in live)
+
+
+async def test_figures_and_keys_are_said_in_the_lessons_language():
+    async with classroom() as learner:
+        cost = said(await learner.take(3, "pt"))
+        assert "19\N{NO-BREAK SPACE}883" in cost and not re.search(r"\d,\d{3}", cost)
+        assert "w kluczu jest środa" in said(await learner.take(4, "pl"))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reflectlab.app.run_state import RunState
+from reflectlab.checks.calendar_words import weekday_names, weekday_numbers
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.outcomes import CriticGrade, Grade, Outcome, compare, grade_critic
 from reflectlab.core.steps import Arm, ArmResult, Origin, Role
@@ -21,6 +22,7 @@ from reflectlab.runs.scores import ArmScore
 from reflectlab.tasks.examples import TRAINING, UNSEEN
 from reflectlab.tasks.instructions import BASE
 from reflectlab.tasks.lesson_facts import Facts
+from reflectlab.tasks.task import Task
 
 if TYPE_CHECKING:
     from reflectlab.app.screens.bench import BenchScreen
@@ -72,8 +74,8 @@ def _recording(header: Header, path: Path) -> Found:
 def _run(state: RunState) -> Found:
     check = state.task.check
     if check != NO_KEY:
-        yield "key", check.value
-        yield "key_in_prompt", str(check.value).casefold() in state.task.prompt.casefold()
+        yield "key", (key := _key(state.task))
+        yield "key_in_prompt", key.casefold() in state.task.prompt.casefold()
     yield "word_limit", check.max_words
     if not (first := state.first_grade):
         return
@@ -90,6 +92,13 @@ def _run(state: RunState) -> Found:
         yield f"{found.judge}.score", None if found.score is None else found.shown.split()[0]
     if state.result:
         yield from _ending(state.result)
+
+
+def _key(task: Task) -> str:
+    """A weekday is stored in English, whatever the task's language."""
+    key = str(task.check.value)
+    day = weekday_numbers("en", "wide").get(key.lower()) if task.check.kind == "weekday" else None
+    return key if day is None else weekday_names(task.lang)[day]
 
 
 def _first(grade: Grade) -> Found:

@@ -63,9 +63,16 @@ def worded(text: Text, lang: Lang, facts: Facts) -> Content:
     parts = []
     for place, part in enumerate(_MARKED.split(source)):
         plain = part.strip(part[0]) if place % 2 else part
-        filled = PLACEHOLDER.sub(lambda found: facts.get(found[1], "–"), plain)
+        filled = PLACEHOLDER.sub(lambda found: _said(found[1], facts, lang), plain)
         parts.append((filled, _STYLES[part[0]] if place % 2 else ""))
     return Content.assemble(*parts)
+
+
+def _said(name: str, facts: Facts, lang: Lang) -> str:
+    """In Polish and Portuguese, the comma of 19,883 would be a decimal mark."""
+    value = facts.get(name, "–")
+    is_a_count = name.endswith(("tokens", "calls", "limit", "right", "scored"))
+    return value.replace(",", "\N{NO-BREAK SPACE}") if is_a_count and lang != "en" else value
 
 
 def step_words(step: Step, lang: Lang, facts: Facts) -> Content | None:

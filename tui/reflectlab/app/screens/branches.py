@@ -37,7 +37,7 @@ class BranchesScreen(Screen[Track | None]):
 
     def compose(self) -> ComposeResult:
         yield Static(
-            "Branches · enter opens · ◆ is marked · a fork's tokens are its own steps'",
+            "Branches · enter opens · ◆ is marked · a fork counts only the tokens it added",
             classes="bar",
         )
         yield self.rows

@@ -6,6 +6,7 @@ from textual.content import Content
 
 from reflectlab.app.badges import BAD, GOOD, MUTED
 from reflectlab.app.widgets.key_labels import KeyLabels, pressing
+from reflectlab.core.text import count
 
 _SIDES = {True: ("y", "It is right", GOOD), False: ("w", "It is wrong", BAD)}
 _LONGEST_BAR = 60
@@ -69,4 +70,5 @@ class Ballot(KeyLabels):
         if not settled:
             return Content.styled("Press a key for each hand. With shift it takes one back.", MUTED)
         won = sum(vote.hands(truth) > vote.hands(not truth) for vote, truth in settled)
-        return Content.styled(f"The room's majority has been right {won} of {len(settled)}.", MUTED)
+        votes = count(len(settled), "vote")
+        return Content.styled(f"The room's majority was right in {won} of {votes}.", MUTED)

@@ -27,7 +27,7 @@ class TokensPane(Pane):
         if agent := state.plan.agent:
             self.show(_not_reported(agent, calls[-1] if calls else None))
         elif calls:
-            self.show(_lines(calls, self.scrollable_content_region.width))
+            self.show(_lines(calls, *self.scrollable_content_region.size))
         elif self.warning:
             self.show([our_line((self.warning, DOUBTFUL), gutter=(("! ", DOUBTFUL),))])
         else:
@@ -51,7 +51,7 @@ def _not_reported(agent: str, call: CallState | None) -> Iterator[Line]:
         )
 
 
-def _lines(calls: Sequence[CallState], width: int) -> Iterator[Line]:
+def _lines(calls: Sequence[CallState], width: int, height: int) -> Iterator[Line]:
     counts = [call.usage for call in calls if call.usage]
     heading, *rows, footing = _align(
         [
@@ -67,9 +67,12 @@ def _lines(calls: Sequence[CallState], width: int) -> Iterator[Line]:
         cells = (width - len(row) - 2) * (call.usage.tokens_out if call.usage else 0) / most
         bar = f"  {'■' * round(cells)}" if width - len(row) > 7 else ""
         yield our_line(row, (bar, "$primary" if call.is_open else "$primary 55%"))
-    yield our_line((footing.rstrip(), "bold"))
-    if (last := calls[-1]).usage and last.limit and last.address.role is not Role.JUDGE:
-        yield our_line(*_gauge(last.usage, last.limit, width))
+    last, gauge = calls[-1], []
+    if last.usage and last.limit and last.address.role is not Role.JUDGE:
+        gauge = [our_line(*_gauge(last.usage, last.limit, width))]
+    heading_is_hidden = 0 < height < len([heading, *rows, footing, *gauge])
+    yield our_line((footing.rstrip(), "bold"), ("  in, out" if heading_is_hidden else "", MUTED))
+    yield from gauge
 
 
 def _label(call: CallState) -> str:

@@ -139,10 +139,11 @@ def _tokens(report: Report) -> Blocks:
         return
     counts = [own.usage for own in report.arms.values()]
     most = max(usage.tokens_in + usage.tokens_out for usage in counts) or 1
-    rows = [_cost_row(arm, own, most) for arm, own in report.arms.items()]
-    yield Table(["arm", "calls", *TOKEN_PARTS, "per net fix"], rows, legend=TOKEN_PARTS)
+    priced = bool(_added_arms(report))
+    rows = [_cost_row(arm, own, most, priced) for arm, own in report.arms.items()]
+    yield Table(["arm", "calls", *TOKEN_PARTS, *["per net fix"] * priced], rows, legend=TOKEN_PARTS)
     said = []
-    if _added_arms(report):
+    if priced:
         said.append("+ is what an arm added. A net fix is a fixed answer less a broken one.")
     if report.header.plan.repeat > 1:
         said.append("Calls, tokens and net fixes cover every repeat.")
@@ -152,17 +153,20 @@ def _tokens(report: Report) -> Blocks:
         yield Note(" ".join(said))
 
 
-def _cost_row(arm: Arm, own: ArmScore, most: int) -> Row:
+def _cost_row(arm: Arm, own: ArmScore, most: int, priced: bool) -> Row:
     usage, added = own.usage, "" if arm is Arm.NONE else "+"
     sides = usage.tokens_in, usage.tokens_out
-    if arm is Arm.NONE or not own.changes.paired:
-        price = UNKNOWN
-    else:
-        price = "no net fix" if (each := own.tokens_per_net_fix) is None else tokens(each, usage)
+    cells = [arm, f"{added}{own.calls:,}", *(added + tokens(side, usage) for side in sides)]
     return Row(
-        [arm, f"{added}{own.calls:,}", *(added + tokens(side, usage) for side in sides), price],
+        [*cells, _price_of_a_fix(arm, own)] if priced else cells,
         Stack({name: side / most for name, side in zip(TOKEN_PARTS, sides, strict=True)}),
     )
+
+
+def _price_of_a_fix(arm: Arm, own: ArmScore) -> str:
+    if arm is Arm.NONE or not own.changes.paired:
+        return UNKNOWN
+    return "no net fix" if (each := own.tokens_per_net_fix) is None else tokens(each, own.usage)
 
 
 def _rounds(report: Report) -> Blocks:
