@@ -186,6 +186,13 @@ def test_format_1_still_opens(learner):
     assert "handed out: agent" in learner.ok("runs", "show", "class-demo")
 
 
+def test_a_receipt_of_format_1_still_knows_what_it_installed(learner):
+    learner.ok("open", Path(__file__).with_name("format-1.zip"))
+    receipt = Path(__file__).with_name("receipt-format-1.json").read_text(encoding="utf-8")
+    learner.write("handouts/week-1/receipt.json", receipt)
+    assert "Removed 1 task and 5 files." in learner.ok("open", "--remove", "week-1")
+
+
 def test_prompts_names_the_handed_out_templates_in_force(teacher, learner, hand_out, command):
     teacher.write("prompts/en.toml", THINK)
     hand_out()

@@ -1,7 +1,6 @@
 """`reflectlab optimize`: the options. The work is in `judging`, which is slower to import."""
 
 import argparse
-from collections.abc import Callable
 
 from reflectlab.cli.judge import add_panel_options
 from reflectlab.cli.options import add_headless_options, add_model_options, up_to
@@ -36,22 +35,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prompt", metavar="NAME|FILE", help="the base prompt (default: base)")
     add_panel_options(parser, usual="generic,anchored")
     for size, (flag, meaning) in _SIZES.items():
-        parser.add_argument(flag, dest=size, type=_from_zero(MOST[size]), metavar="N", help=meaning)
+        parser.add_argument(flag, dest=size, type=up_to(MOST[size], 0), metavar="N", help=meaning)
     add_wrapper_option(parser)
     parser.add_argument("--save", metavar="NAME", help="keep the check's winner, for --prompt")
     parser.add_argument("--dry-run", action="store_true", help="only state the number of calls")
     add_headless_options(parser, "print one JSON object")
     add_model_options(parser)
     parser.set_defaults(handler=_optimize)
-
-
-def _from_zero(most: int) -> Callable[[str], int]:
-    def number(text: str) -> int:
-        if not text.isdecimal() or int(text) > most:
-            raise argparse.ArgumentTypeError(f"give a whole number from 0 to {most}")
-        return int(text)
-
-    return number
 
 
 def _optimize(args: argparse.Namespace) -> int:

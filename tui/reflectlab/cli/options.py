@@ -34,15 +34,15 @@ _MODEL_OPTIONS = {
 }
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("give a whole number of 1 or more")
+def whole_number(text: str, least: int = 1) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"give a whole number of {least} or more")
     return int(text)
 
 
-def up_to(most: int) -> Callable[[str], int]:
+def up_to(most: int, least: int = 1) -> Callable[[str], int]:
     def number(text: str) -> int:
-        if (value := positive(text)) > most:
+        if (value := whole_number(text, least)) > most:
             raise argparse.ArgumentTypeError(f"give at most {most:,}")
         return value
 

@@ -6,8 +6,8 @@ from reflectlab.cli.options import (
     add_headless_options,
     add_model_options,
     add_task_options,
-    positive,
     up_to,
+    whole_number,
 )
 from reflectlab.core.limits import MOST
 
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repeat", type=up_to(MOST["repeat"]), metavar="N", help="run each task N times"
     )
-    parser.add_argument("--limit", type=positive, metavar="N", help="only the first N tasks")
+    parser.add_argument("--limit", type=whole_number, metavar="N", help="only the first N tasks")
     parser.add_argument(
         "--min-score",
         type=_share,

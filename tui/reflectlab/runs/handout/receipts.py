@@ -26,6 +26,7 @@ class Receipt(Struct, frozen=True):
     title: str
     tasks: dict[str, Claim] = {}
     files: dict[str, Claim] = {}
+    format: int = 1
 
 
 class _Files(Struct):
