@@ -61,6 +61,8 @@ async def test_every_lesson_offline(lang):
                 acted = page.facts.get("source") == "stand-in"
                 assert (page.label == words_in(lang)["stand-in"]) == acted, (number, page)
                 assert page.facts.get("source") != "live"
+            if number == 6:
+                assert (seen[0].facts["source"] == "recording") == (lang != "pl")
     assert load_progress().finished == {it.id for it in all_lessons()}
     assert not load_progress().reached
     runs = [read_run(entry) for entry in own_runs()]
