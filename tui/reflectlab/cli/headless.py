@@ -2,12 +2,12 @@
 
 import argparse
 import asyncio
-import signal
 
 from reflectlab.cli import exits
 from reflectlab.cli.agent_output import AgentOutput
 from reflectlab.cli.output import say
 from reflectlab.cli.progress import Messages, progress
+from reflectlab.cli.signals import ending_as_on_ctrl_c
 from reflectlab.cli.summary import print_report
 from reflectlab.core.events import Emit, Event
 from reflectlab.core.outcomes import Outcome
@@ -50,9 +50,8 @@ def _run(
 ) -> bool:
     """True if the user interrupted it."""
     tell = Messages()
-    usual = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        with progress(experiment, tell, list_results) as show:
+        with ending_as_on_ctrl_c(), progress(experiment, tell, list_results) as show:
 
             def watch(event: Event) -> None:
                 show(event)
@@ -62,8 +61,6 @@ def _run(
             asyncio.run(experiment.run(watch, tell, concurrency))
     except KeyboardInterrupt:
         return True
-    finally:
-        signal.signal(signal.SIGTERM, usual)
     return False
 
 

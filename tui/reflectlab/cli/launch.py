@@ -41,6 +41,7 @@ def launch(args: argparse.Namespace) -> int:
 
 
 def run_app(workspace: "Workspace", opening: Callable[["ReflectApp"], None] | None = None) -> int:
+    from reflectlab.cli.signals import ending_as_on_ctrl_c
     from reflectlab.core.config import load_config
 
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -52,5 +53,6 @@ def run_app(workspace: "Workspace", opening: Callable[["ReflectApp"], None] | No
 
     app = ReflectApp(workspace, load_config().theme)
     app.opening = opening
-    app.run()
+    with ending_as_on_ctrl_c():
+        app.run()
     return app.return_code or exits.FINISHED
