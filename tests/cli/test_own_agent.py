@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 import textwrap
 from pathlib import Path
@@ -10,6 +12,12 @@ from tests.samples import task_file
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "agente" / "agente.py"
 OPENING = 'import json, os, sys\nMODELO = "llama3.2"\nPASTA = "unset"\n'
+VIA_OPENAI = """
+    import openai, socket
+    (closed := socket.socket()).bind(("127.0.0.1", 0))
+    url = "http://%s:%d" % closed.getsockname()
+    openai.OpenAI(base_url=url, api_key="none", max_retries=0).models.list()
+"""
 
 
 @pytest.fixture
@@ -83,6 +91,10 @@ def test_the_memory_and_the_tool_results_are_checked(measure, command):
             "down",
             "ConnectionRefusedError on line 5",
         ),
+        (VIA_OPENAI, "down", "APIConnectionError"),
+        ("try: raise TimeoutError\nexcept OSError: sys.exit('off')", "down", "SystemExit"),
+        ("raise type('Refused', (Exception,), {'status_code': 500})", "down", "Refused"),
+        ("try: open('none')\nexcept OSError: raise ValueError", "wrong", "ValueError"),
         ("return {}['x']", "wrong", "KeyError on line 5: 'x'"),
         ("return input('> '), 1", "wrong", "EOFError"),
         ("sys.exit(0)", "wrong", "SystemExit"),
@@ -135,6 +147,37 @@ def test_compare_shows_that_the_instructions_changed(measure, command, tmp_path)
     assert [it["setting"] for it in settings] == ["instructions_version"]
 
 
+@pytest.mark.parametrize(
+    ("edited", "counts"),
+    [("tools.py", True), ("deeper.py", True), ("parts/lazy.py", True), ("medir.py", False)],
+)
+def test_the_modules_that_it_imports_are_part_of_the_agent(
+    measure, command, tmp_path, edited, counts
+):
+    (tmp_path / "parts").mkdir()
+    files = {"tools.py": "import deeper, json\n", "deeper.py": "import tools\n"}
+    for name in (*files, "parts/lazy.py", "medir.py"):
+        (tmp_path / name).write_text(files.get(name, ""), encoding="utf-8")
+    body = "import tools\nfrom parts.lazy import __name__\nreturn '51', 1"
+    before = measure(body).json["run"]
+    (tmp_path / edited).write_text(files.get(edited, "") + "CHANGED = 1", encoding="utf-8")
+    after = measure(body).json["run"]
+    settings = command("runs", "compare", before, after, "--json").json["settings"]
+    assert [it["setting"] for it in settings] == ["agent_version"] * counts
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither signal")
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_a_run_that_is_ended_from_outside_removes_its_folder(tmp_path, ending):
+    (temporary := tmp_path / "temporary").mkdir()
+    code = "import os, signal, time\ndef responder(pedido, mostrar):\n"
+    code += f"    os.kill(os.getppid(), signal.{ending})\n    time.sleep(99)\n"
+    (tmp_path / "agente.py").write_text(code, encoding="utf-8")
+    words = [sys.executable, "-m", "reflectlab", "run", "agent", "--agent", tmp_path]
+    ran = subprocess.run(words, env=os.environ | {"TMPDIR": str(temporary)}, timeout=60)
+    assert (ran.returncode, list(temporary.iterdir())) == (130, [])
+
+
 def test_rounds_that_are_not_known_stay_out_of_the_mean(measure):
     ran = measure("assert '17' in pedido\nreturn '51', 4", "agent")
     assert "4.0 rodadas por tarefa" in ran.out and ran.out.count("– rodadas") == 5
@@ -159,6 +202,7 @@ def test_an_agent_named_as_the_tasks_gets_the_flag(command):
         ("import nowhere\n", [], "Add --python"),
         ("input()\n", [], "__main__"),
         ("def (\n", [], "SyntaxError"),
+        ("import os\nos.mkdir('trabalho')\n", [], "Cannot import agente.py: FileExistsError"),
         ("", ["--no-guard"], "guard is in its own code"),
         ("", ["--python", "no-such-python"], "no program"),
     ],

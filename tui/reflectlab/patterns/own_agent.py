@@ -1,7 +1,6 @@
 """A learner's own agent: a module, agente.py, with the course's interface."""
 
 import asyncio
-import hashlib
 import shutil
 import sys
 import time
@@ -24,6 +23,7 @@ from reflectlab.models.recording import report_whole
 from reflectlab.patterns.agent import Work
 from reflectlab.patterns.chain import Chain
 from reflectlab.patterns.own_agent_process import Account, run_child
+from reflectlab.patterns.own_agent_version import digest, sources
 from reflectlab.patterns.roles import Actor
 from reflectlab.patterns.script import Script
 from reflectlab.patterns.task_folder import TaskFolder, fresh_folder
@@ -54,7 +54,7 @@ class OwnAgent:
 
     @property
     def versions(self) -> tuple[str | None, str | None]:
-        return _digest(self.path), _digest(self.path.with_name(_INSTRUCTIONS))
+        return digest(sources(self.path)), digest([self.path.with_name(_INSTRUCTIONS)])
 
     async def connect(self, report: Report | None = None) -> ServerInfo:
         """A module that cannot even be imported is a mistake in the set-up, and not a score."""
@@ -135,7 +135,7 @@ class OwnAgent:
             return None
         cause = one_line(account.error, 400).rstrip(".")
         if account.down:
-            what = "could not open a file" if account.about_a_file else "could not reach its model"
+            what = "could not use a file" if account.about_a_file else "could not reach its model"
             return Fault(Outcome.DOWN, f"{self.name} {what}: {cause}.")
         return Fault(Outcome.WRONG, f"{self.name} failed: {cause}.")
 
@@ -174,13 +174,6 @@ class OwnWorker:
         return Work(
             reply, Trace(result.text, effects, rounds, [result.thinking], shown), result.failure
         )
-
-
-def _digest(path: Path) -> str | None:
-    try:
-        return hashlib.sha256(path.read_bytes()).hexdigest()[:8]
-    except OSError:
-        return None
 
 
 def _module(typed: str) -> Path:

@@ -15,6 +15,14 @@ from importlib.machinery import SourceFileLoader
 from types import ModuleType
 
 LONGEST_TEXT = 1_000_000
+MOST_CAUSES = 20
+FILE_ERRORS = (
+    FileNotFoundError,
+    FileExistsError,
+    PermissionError,
+    IsADirectoryError,
+    NotADirectoryError,
+)
 
 
 class Parent:
@@ -92,6 +100,16 @@ def describe(error: BaseException, path: str) -> str:
     return f"{type(error).__name__}{line}: {error}"[:1000].rstrip(": ")
 
 
+def server_failed(error: BaseException | None) -> bool:
+    """Clients such as openai, httpx and ollama raise their own errors where urllib has OSError."""
+    for _ in range(MOST_CAUSES):
+        refused = isinstance(getattr(error, "status_code", None), int)
+        if refused or (isinstance(error, OSError) and not isinstance(error, FILE_ERRORS)):
+            return True
+        error = error and (error.__cause__ or error.__context__)
+    return False
+
+
 def main() -> None:
     # Ctrl+C is for the parent. Here it would be scored as the agent's own crash.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -110,8 +128,8 @@ def main() -> None:
                 if "needs_memory" in job:
                     raise
     except BaseException as error:
-        down = isinstance(error, OSError)
-        about_a_file = isinstance(error, (FileNotFoundError, PermissionError, IsADirectoryError))
+        about_a_file = isinstance(error, FILE_ERRORS)
+        down = about_a_file or server_failed(error)
         parent.tell(error=describe(error, job["module"]), down=down, about_a_file=about_a_file)
     parent.tell(done=True)
     # The parent now ends this process, and whatever the agent has started.
