@@ -25,8 +25,12 @@ ONE = [("read_file", {"path": "a.txt"})]
         ("<tool_call>[]</tool_call>", [], "<tool_call>[]</tool_call>"),
         ('The file holds {"name": "Ann"}.', [], 'The file holds {"name": "Ann"}.'),
         ('{"name": ' * 50_000, [], ('{"name": ' * 50_000).strip()),
+        (f"I called {READ} and it says 15h.", [], f"I called {READ} and it says 15h."),
+        (f"You could send `{READ}` yourself.", [], f"You could send `{READ}` yourself."),
+        (f"I will call {READ}\nand then answer.", ONE, "I will call"),
+        (f"I call <tool_call>{READ}</tool_call> now", ONE, "I call"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_calls_are_read_as_small_models_write_them(text, calls, words):
     result = with_written_calls(Result(text))

@@ -15,6 +15,9 @@ _MARK = re.compile(
     r'(?P<call>\{\s*"(?:name|arguments|type)"\s*:)|(?P<opening><\|?tool_call\|?>)'
     rf"|(?P<closing></tool_call>)|(?P<end>{_RESULT_TAG}|\Z)"
 )
+_WORD_BEFORE = re.compile(r"\w[ `'\"(]*\Z")
+_WORD_AFTER = re.compile(r"[ `'\"),]*\w")
+_CONTEXT = 8
 _MOST_MARKS = 200
 _decode = json.JSONDecoder(strict=False).raw_decode
 
@@ -81,8 +84,10 @@ def _read(text: str) -> tuple[str, tuple[ToolCall, ...]]:
         at = mark.end()
         if mark.lastgroup == "call":
             if found := _call_at(text, mark.start()):
-                calls.append(found[0])
-                first, at, opened = min(first, mark.start()), found[1], None
+                call, at = found
+                if opened is not None or not _is_in_a_sentence(text, mark.start(), at):
+                    calls.append(call)
+                    first, opened = min(first, mark.start()), None
             continue
         if opened is not None and (unread := text[opened : mark.start()]).strip("[] \n"):
             calls.append(ToolCall("", "", unread.strip()))
@@ -92,6 +97,12 @@ def _read(text: str) -> tuple[str, tuple[ToolCall, ...]]:
         if mark.lastgroup == "end":
             break
     return re.sub(r"(```\w*)?[\s\[]{0,8}\Z", "", text[:first], count=1), tuple(calls)
+
+
+def _is_in_a_sentence(text: str, start: int, end: int) -> bool:
+    """As in "I called {…} and it says", which tells of a call and makes none."""
+    before = text[max(0, start - _CONTEXT) : start]
+    return bool(_WORD_BEFORE.search(before) and _WORD_AFTER.match(text, end))
 
 
 def _call_at(text: str, start: int) -> tuple[ToolCall, int] | None:
