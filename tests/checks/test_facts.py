@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reflectlab.checks.expected import understand
-from reflectlab.checks.fact_grading import count_words
 from reflectlab.checks.facts import settle_facts
 from reflectlab.checks.grading import grade_reply
 from reflectlab.checks.spec import Check, Fact
+from reflectlab.checks.vocabulary import count_words
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.outcomes import FactTally, Outcome

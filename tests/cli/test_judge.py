@@ -101,6 +101,18 @@ def test_a_jury_on_two_servers_needs_no_other(command, start_server, tmp_path):
     assert "a 3.25 2/3 2.50" in flowing(command("runs", "show", "last"))
 
 
+def test_a_juror_that_is_down_is_named_and_the_others_keep_their_own(judge, server, command):
+    server.pages["/v1/models"] = {"data": [{"id": it} for it in ("up", "dead", "last")]}
+    server.script = [lambda body: refuses(500, "Oh") if body["model"] == "dead" else "4"]
+    [row] = lines(judge("--jury", "up,dead,last", "--json", rows=[ROW | KEY]))
+    up, dead, last = row["judges"].values()
+    assert (row["down"], row["score"], row["check"]["outcome"]) == (True, None, "right")
+    assert (up["score"], up["why_not"], "HTTP 500" in dead["why_not"]) == (4, None, True)
+    assert last["why_not"] == "Not asked, as generic by dead was down."
+    assert row["why_not"].startswith("Judge generic by dead:")
+    assert "Judge generic by dead:" in flowing(command("runs", "show", "last"))
+
+
 def test_rows_of_an_agent_run_none(judge, server):
     server.script = ["3"]
     effect = {"check": {"kind": "file", "path": "out.txt", "expected": "x"}}

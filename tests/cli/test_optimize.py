@@ -291,6 +291,18 @@ def test_cut_off_and_down_stand_beside_the_headline(optimize, server):
     assert "variant-2 were cut off, so this run mostly measured its token limit (256" in text
 
 
+def test_a_message_that_was_too_long_anyway_does_not_blame_the_token_limit(optimize, server):
+    model = SmsModel()
+
+    def rambling(body):
+        cut = asked(body).startswith(ALL) and ("20 May" in asked(body) or "21 May" in asked(body))
+        return says("word " * 21, finish="length") if cut else model(body)
+
+    server.script = [rambling]
+    text = flowing(optimize())
+    assert "(2 cut off, 0 down)" in text and "mostly measured" not in text
+
+
 @pytest.mark.parametrize("base", ["Notice:\n{notice}\n\nShorten it.", 'Shorten "{notice}" now.'])
 def test_the_few_shot_prompt_has_its_notice_once_and_last(optimize, server, tmp_path, base):
     (path := tmp_path / "own.txt").write_text(base, encoding="utf-8")

@@ -3,15 +3,10 @@
 from reflectlab.checks.fact_finding import stated
 from reflectlab.checks.facts import settle_facts
 from reflectlab.checks.spec import Check
-from reflectlab.checks.vocabulary import WORD
+from reflectlab.checks.vocabulary import count_words
 from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import FactTally, Grade, Outcome
 from reflectlab.core.text import count
-
-
-def count_words(text: str) -> int:
-    """A word stands between spaces and has a letter or a digit, so a lone dash is none."""
-    return sum(1 for piece in text.split() if WORD.search(piece))
 
 
 def grade_facts(check: Check, reply: str, lang: Lang) -> Grade:

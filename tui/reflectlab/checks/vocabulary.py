@@ -50,3 +50,8 @@ def spoken(text: str, lang: Lang) -> Lang:
     """The language of a folded passage: the task's own, unless another fits it better."""
     words = set(WORD.findall(text))
     return max((lang, *LANGUAGES), key=lambda each: len(words & _telltales(each)))
+
+
+def count_words(text: str) -> int:
+    """A word stands between spaces and has a letter or a digit, so a lone dash is none."""
+    return sum(1 for piece in text.split() if WORD.search(piece))

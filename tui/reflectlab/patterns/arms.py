@@ -64,6 +64,7 @@ async def _judged(
             break
         judgements.append(await juror.score(chain, pattern.script, first.text))
         if chain.calls[-1].result.is_down:
-            grade = Grade(Outcome.DOWN, judgements[-1].why_not or "")
+            who = f"Judge {juror.judge.name}: " if jurors[1:] else ""
+            grade = Grade(Outcome.DOWN, f"{who}{judgements[-1].why_not}")
     result = chain.result(first.reply.origin, first.grade.outcome, grade)
     return replace(result, judgements=tuple(judgements))

@@ -1,8 +1,8 @@
 """Plain code around a model's summary. It makes sure of what a prompt can only ask for."""
 
 from reflectlab.checks.fact_finding import stated
-from reflectlab.checks.fact_grading import count_words
 from reflectlab.checks.spec import Check, Fact
+from reflectlab.checks.vocabulary import count_words
 from reflectlab.core.text import count
 
 

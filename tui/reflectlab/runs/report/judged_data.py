@@ -5,8 +5,9 @@ from itertools import chain, repeat
 from typing import Any
 
 from reflectlab.core.judging import SCALE, Judgement, Jury, Rating
+from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Arm
-from reflectlab.patterns.trials import mean_score
+from reflectlab.patterns.trials import Trial, mean_score
 from reflectlab.runs.report.agreement import Agreement, coverage
 from reflectlab.runs.report.judged import Judged, JudgeReport
 from reflectlab.tasks.task import Task
@@ -63,10 +64,11 @@ def agreement_json(own: Agreement) -> Json:
 
 def row_json(report: Judged, task: Task) -> Json:
     """With several judges, the row's own figures are the jury's."""
-    judgements = _judgements(report, task)
+    judgements, why_down = _judgements(report, task), report.why_down(task)
     row = {"id": task.id, **_judgement(judgements[0])}
     if judgements[1:]:
-        jury = Jury(judgements)
+        # Part of a jury would be another measure than the other rows have.
+        jury = Jury(judgements if why_down is None else ())
         covered = [it for it in map(coverage, jury.votes) if it is not None]
         row |= {
             "score": jury.score,
@@ -74,19 +76,20 @@ def row_json(report: Judged, task: Task) -> Json:
             "distribution": _distribution(jury.distribution),
             "covered": min(covered) if jury.weighted and covered else None,
             "criteria": None,
-            "why_not": None if jury.votes else row["why_not"],
+            "why_not": None if jury.votes else why_down or row["why_not"],
             "judges": {it.judge: _judgement(it) for it in judgements},
             "disagreement": jury.disagreement,
         }
-    return row | {"down": report.why_down(task) is not None, "check": _check(report, task)}
+    return row | {"down": why_down is not None, "check": _check(report, task)}
 
 
 def _judgements(report: Judged, task: Task) -> Sequence[Judgement]:
-    """One from each judge. A jury that was down has no verdict, even if some of it had voted."""
-    why, result = report.why_down(task), report.result(task, Arm.JUDGE)
-    if result and result.judgements and why is None:
-        return result.judgements
-    return [Judgement(judge, (), why_not=why or "Not judged yet.") for judge in report.judges]
+    """One from each judge. Those after one that was down were not asked."""
+    result = report.result(task, Arm.JUDGE)
+    given = result.judgements if result else ()
+    why = f"Not asked, as {given[-1].judge} was down." if given else report.why_down(task)
+    rest = report.judges[len(given) :]
+    return [*given, *(Judgement(judge, (), why_not=why or "Not judged yet.") for judge in rest)]
 
 
 def _judgement(own: Judgement) -> Json:
@@ -116,8 +119,11 @@ def _distribution(shares: Sequence[float] | None) -> dict[str, float] | None:
 
 
 def _check(report: Judged, task: Task) -> Json | None:
-    if not (trial := report.trial_of.get(task.id)) or trial.grade.keyless:
+    """It needs no judge, so it stands when one is down."""
+    first = report.result(task, Arm.NONE)
+    if not first or first.grade.keyless or first.grade.outcome is Outcome.DOWN:
         return None
+    trial = Trial(task, "", first.grade)
     return {"outcome": trial.grade.outcome, "share": trial.share, "detail": trial.grade.detail}
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from reflectlab.checks.vocabulary import count_words
 from reflectlab.core.text import count, harmless, one_line
 from reflectlab.patterns.trials import Trial, mean_score
 from reflectlab.runs.report.agreement import Agreement, Case
@@ -33,8 +34,15 @@ def cut_off_heading(report: Judged) -> list[str]:
 
 def many_cut_off(trials: Sequence[Trial]) -> str | None:
     """How many, if they are enough to make the score one of a token limit."""
-    cut, right = sum(it.cut_off for it in trials), sum(it.passed for it in trials)
-    return f"{cut:,} of {len(trials):,}" if is_mostly_the_limit(cut, right, len(trials)) else None
+    cut, right = [it for it in trials if it.cut_off], sum(it.passed for it in trials)
+    decisive = sum(not _was_too_long_anyway(it) for it in cut)
+    mostly = is_mostly_the_limit(decisive, right, len(trials))
+    return f"{len(cut):,} of {len(trials):,}" if mostly else None
+
+
+def _was_too_long_anyway(trial: Trial) -> bool:
+    most = trial.task.check.max_words
+    return most is not None and count_words(trial.reply) > most
 
 
 def quote(heading: str, text: str, brief: bool) -> Quote:
@@ -52,9 +60,9 @@ def warnings(report: Judged, unfinished: str, token_limit: str | None) -> list[N
     texts = [token_limit] if token_limit else []
     texts += [] if report.finished else [f"Not finished. {unfinished}"]
     if report.down:
-        texts.append(
-            f"The server was down for {count(report.down, 'task')}. No score counts those."
-        )
+        cause = one_line(next(filter(None, map(report.why_down, report.tasks)), ""), 300)
+        down = f"The server was down for {count(report.down, 'task')}. No score counts those."
+        texts.append(f"{down} {cause}".strip())
     silent = [it.judge for it in report.agreements if it.missing and it.mean is None]
     texts += [f"The judge {named(judge)} gave no score at all." for judge in silent]
     texts += [
