@@ -98,7 +98,12 @@ class Learner:
             else:
                 await self.pilot.press(key)
             if key != keys[-1]:
-                await until(lambda: self.app.focused and self.app.screen.query(Guide))
+                await until(self._is_in_a_dialogue)
+
+    def _is_in_a_dialogue(self):
+        # Between one dialogue and the next, the bench shows for a moment.
+        app = self.app
+        return app.screen is not app.bench and app.focused and app.screen.query(Guide)
 
     async def go_to(self, number):
         """The step with this number in the file, from 1."""
