@@ -67,11 +67,24 @@ async def test_an_edit_loses_nothing_else(fields):
     assert TaskStore().all() == [replace(task, group="training")]
 
 
-async def test_the_material_goes_when_the_prompt_changes():
-    task = saved_task("Why", material="m", temperature=0.5)
-    async with hosting(EditorScreen, task) as (app, _):
-        await app.press("?", "ctrl+s")
-    assert TaskStore().all() == [replace(task, prompt="Why?", material=None)]
+@pytest.mark.parametrize(
+    ("before", "after", "material"),
+    [
+        ("Shorten.\n\nWe close.", "Shorten.\n\nWe close. Call us.", "We close. Call us."),
+        ("Shorten.\n\nWe close.", "Shorten.\n\nHi.\n\nWe open.", "Hi.\n\nWe open."),
+        ("Shorten.\n\nWe close.", "Be brief.\n\nWe close.", "We close."),
+        ("Shorten.\n\nWe close.", "We open.", None),
+        ("Cut “We close.” short.", "Cut “We open.” short.", "We open."),
+        ("Cut “We close.” short.", "Cut “We close.” in half.", "We close."),
+        ("Why", "Why?", None),
+    ],
+)
+async def test_an_edit_keeps_the_material_apart_from_its_instruction(before, after, material):
+    task = saved_task(before, material="We close.", temperature=0.5)
+    async with hosting(EditorScreen, task) as (app, editor):
+        editor.form.prompt.text = after
+        await app.press("ctrl+s")
+    assert TaskStore().all() == [replace(task, prompt=after, material=material)]
 
 
 async def test_a_pasted_line_fills_the_form_and_a_broken_one_stays_text():

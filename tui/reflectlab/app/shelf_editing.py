@@ -12,8 +12,8 @@ from reflectlab.app.screens.naming import NameScreen
 from reflectlab.app.screens.writing import WritingScreen
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
-from reflectlab.tasks.instructions import INSTRUCTIONS
-from reflectlab.tasks.rubrics import RUBRICS, parse_rubric
+from reflectlab.tasks.instructions import BASE, INSTRUCTIONS
+from reflectlab.tasks.rubrics import RUBRICS, USUAL_RUBRICS, parse_rubric
 from reflectlab.tasks.shelves import Shelf
 from reflectlab.tasks.suites import load_suite
 
@@ -62,13 +62,22 @@ class ShelfEditing:
                 text = typed
                 self._app.bench.warn(str(error))
             else:
-                self._app.notify(f"Saved {path}. New runs use it.")
+                self._app.notify(f"Saved {path}. {_how_to_use(shelf, name)}")
                 return
 
     async def _add_example(self) -> None:
-        pattern = replace(load_suite("sms", self._lang)[0], group="")
-        if await self._app.push_screen_wait(EditorScreen(pattern, copy=True, to_bench=False)):
+        shipped, base = load_suite("sms", self._lang)[0], INSTRUCTIONS.read(BASE, self._lang)[1]
+        notice = replace(shipped, prompt=shipped.material, material=None, group="")
+        editor = EditorScreen(notice, copy=True, to_bench=False, instruction=base)
+        if await self._app.push_screen_wait(editor):
             self._app.notify("To search on your own examples, press n and type mine.")
 
     async def _list_examples(self) -> None:
         self._app.action_tab("tasks")
+
+
+def _how_to_use(shelf: Shelf, name: str) -> str:
+    usual, field = (USUAL_RUBRICS, "Rubrics") if shelf is RUBRICS else ((BASE,), "Base prompt")
+    if name.strip().lower() in usual:
+        return "New runs use it."
+    return f"To use it, press n and name it under {field}."

@@ -7,6 +7,7 @@ from reflectlab.checks.spec import Check, Fact, Kind
 from reflectlab.core.languages import Lang
 from reflectlab.tasks.details import read_word_limit
 from reflectlab.tasks.fact_lines import read_fact
+from reflectlab.tasks.instructions import material_after_edit
 from reflectlab.tasks.task import Task, make_check, make_task
 
 WorkFile = tuple[str, str]
@@ -87,6 +88,6 @@ class Draft(Struct, frozen=True):
             task,
             reply=original.reply,
             finish_reason=original.finish_reason,
-            material=original.material if task.prompt == original.prompt else None,
+            material=material_after_edit(original, task.prompt),
             temperature=original.temperature,
         )

@@ -23,6 +23,19 @@ def instructed(task: Task, instruction: str) -> Task:
     return replace(task, prompt=prompt, material=material)
 
 
+def material_after_edit(task: Task, prompt: str) -> str | None:
+    """An edit of the material or of the instruction keeps the two apart. One of both cannot."""
+    if not task.material or prompt == task.prompt:
+        return task.material
+    before, found, after = task.prompt.rpartition(task.material)
+    if not found:
+        return None
+    if prompt.startswith(before) and prompt[len(before) :].endswith(after):
+        return prompt.removeprefix(before).removesuffix(after).strip() or None
+    kept = prompt.endswith(found + after) or (after and prompt.startswith(before + found))
+    return found if kept else None
+
+
 def under_prompt(tasks: list[Task], name_or_file: str | None) -> list[Task]:
     if name_or_file is None:
         return tasks

@@ -23,6 +23,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.tasks.draft import Draft
 from reflectlab.tasks.fields import FieldError
+from reflectlab.tasks.instructions import instructed
 from reflectlab.tasks.store import ConflictError, TaskStore
 from reflectlab.tasks.task import Task
 
@@ -31,7 +32,10 @@ if TYPE_CHECKING:
 
 
 class EditorScreen(Screen[Task | None]):
-    """Closes with the task that it saved, or with None. `to_bench` then opens that task there."""
+    """Closes with the task that it saved, or with None. `to_bench` then opens that task there.
+
+    With an `instruction`, what is typed is only the material, and is saved under it.
+    """
 
     CSS_PATH = "editor.tcss"
     AUTO_FOCUS = "#prompt"
@@ -52,10 +56,15 @@ class EditorScreen(Screen[Task | None]):
     ]
 
     def __init__(
-        self, task: Task | None = None, *, copy: bool = False, to_bench: bool = True
+        self,
+        task: Task | None = None,
+        *,
+        copy: bool = False,
+        to_bench: bool = True,
+        instruction: str | None = None,
     ) -> None:
         super().__init__()
-        self._to_bench = to_bench
+        self._to_bench, self._instruction = to_bench, instruction
         self._heading = _heading(task, copy)
         self._stored = None if copy else task
         # A copy is a new question, so the saved reply to the old one does not go with it.
@@ -130,6 +139,7 @@ class EditorScreen(Screen[Task | None]):
 
     async def _save(self, task: Task) -> Task:
         store, stored = TaskStore(), self._stored
+        task = instructed(task, self._instruction) if self._instruction else task
         if stored:
             try:
                 return await asyncio.to_thread(store.update, stored, task)
