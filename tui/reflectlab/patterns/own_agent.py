@@ -80,12 +80,15 @@ class OwnAgent:
             # It may read other files from the folder that it is started in, as medir.py allows.
             if not (account.error or "").startswith("FileNotFoundError"):
                 break
+        self._refuse_if_not_imported(account)
+        return account
+
+    def _refuse_if_not_imported(self, account: Account) -> None:
         if account.timed_out:
             account.error = f"it had not finished after {duration(self.seconds)}"
         if account.error and (not account.down or account.about_a_file):
             cause = one_line(account.error, 400).rstrip(".")
             raise UserError(f"Cannot import {self.name}: {cause}. {_remedy(account.error)}")
-        return account
 
     async def _run(self, folder: TaskFolder, job: dict[str, str], report: Report) -> Account:
         if (instructions := self.path.with_name(_INSTRUCTIONS)).is_file():
@@ -109,8 +112,10 @@ class OwnAgent:
         )
         began = time.monotonic()
         account = await self._run(folder, job, report)
-        if account.model:
-            # The learner may have changed it since the last task.
+        if account.model is None:
+            # The learner may have broken it since the last task.
+            self._refuse_if_not_imported(account)
+        elif account.model:
             self.info = self._described(account)
         if account.memories is not None:
             folder.memories = account.memories
