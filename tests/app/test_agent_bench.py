@@ -5,7 +5,7 @@ from reflectlab.app.screens.inspector import InspectorScreen
 from reflectlab.app.screens.new_experiment import NewExperimentScreen
 from reflectlab.app.screens.writing import WritingScreen
 from tests.agent_model import diligent
-from tests.app.bench_driver import open_bench, run_to_end, screen_of, strip, until, words
+from tests.app.bench_driver import notices, open_bench, run_to_end, screen_of, strip, until, words
 from tests.loopback import calls
 
 AGENT = """import os, time
@@ -145,3 +145,37 @@ async def test_experiments_measures_a_learners_agent(tmp_path):
         await until(
             lambda: pilot.app.screen is pilot.app.bench and "+ novo.txt" in words(view.critic)
         )
+
+
+async def test_an_agent_that_breaks_between_tasks_is_refused_and_not_scored(tmp_path):
+    (tmp_path / "go").touch()
+    async with open_bench(what=learners_folder(tmp_path)) as (pilot, view):
+        await screen_of(pilot, ConfirmScreen)
+        await pilot.press("y")
+        await until(lambda: view.state.plan.agent)
+        await pilot.press("r")
+        await until(lambda: "✓ RIGHT" in words(view.checker))
+        (tmp_path / "agente.py").write_text("def (:")
+        await pilot.press("x", "r")
+        await until(lambda: "Cannot import agente.py: SyntaxError" in notices(pilot))
+        assert view.state.result is None
+
+
+async def test_enter_starts_without_the_guard_and_the_form_opens_the_same_again(server):
+    server.script = [diligent]
+    async with open_bench(server.url) as (pilot, _):
+        await pilot.press("3")
+        await screen_of(pilot, ExperimentsScreen)
+        await pilot.press("n")
+        form = await screen_of(pilot, NewExperimentScreen)
+        form.what.value, form.lang.value = "agent", "pt"
+        form.agent.guard.focus()
+        await pilot.press("space", "enter")
+        await until(lambda: pilot.app.lab.experiment and not pilot.app.lab.running)
+        assert not pilot.app.lab.experiment.header.plan.guard
+        await pilot.press("n")
+        form = await screen_of(pilot, NewExperimentScreen)
+        assert (form.what.value, form.lang.chosen, form.agent.guard.value) == ("agent", "pt", False)
+        form.lang.focus()
+        await pilot.press("enter")
+        assert form.lang.expanded

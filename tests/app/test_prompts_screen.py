@@ -16,6 +16,7 @@ from reflectlab.runs import history
 from reflectlab.tasks.instructions import INSTRUCTIONS
 from reflectlab.tasks.rubrics import load_rubric
 from reflectlab.tasks.store import TaskStore
+from reflectlab.tasks.suites import load_suite
 from tests.app.bench_driver import notices, open_bench, screen_of, until, visible, words
 from tests.loopback import says
 from tests.sms_model import ALL, SMALL, SmsModel, asked, examples_file, rates, rows_file
@@ -163,13 +164,33 @@ async def test_a_rubric_and_an_example_are_added_and_a_bad_text_is_not_lost():
         await until(lambda: "one a line" in notices(pilot) and pilot.app.screen is not first)
         (await screen_of(pilot, WritingScreen)).box.insert("\nIs it short?")
         await pilot.press("ctrl+s")
-        await until(lambda: "New runs use it" in notices(pilot))
+        await until(lambda: "name it under Rubrics" in notices(pilot))
         await choose(pilot, "New example")
-        await screen_of(pilot, EditorScreen)
+        form = (await screen_of(pilot, EditorScreen)).form
+        form.prompt.insert(" Call us.")
+        form.max_words.value = "25"
         await pilot.press("ctrl+s")
         await until(lambda: "type mine" in notices(pilot))
     assert load_rubric("own", "en").criteria == ("Is it short?",)
-    assert [task.check.kind for task in TaskStore().all()] == ["facts"]
+    [example] = TaskStore().all()
+    assert example.material == load_suite("sms", "en")[0].material + " Call us."
+    assert example.prompt.endswith(example.material) and "at most 25 words" in example.prompt
+
+
+async def test_the_form_opens_as_it_last_started_a_search(server):
+    server.script = [SmsModel()]
+    async with open_bench(server.url) as (pilot, _):
+        await open_prompts(pilot, loaded=False)
+        await pilot.press("n")
+        form = await screen_of(pilot, NewSearchScreen)
+        form.fields["variants"].value = form.fields["samples"].value = "0"
+        await pilot.press("enter")
+        await until(lambda: pilot.app.lab.experiment and not pilot.app.lab.running)
+        counted = str(form.calls.content)
+        await pilot.press("n")
+        again = await screen_of(pilot, NewSearchScreen)
+        await until(lambda: str(again.calls.content) == counted)
+        assert "0 proposals" in counted
 
 
 @pytest.mark.parametrize("size", [(80, 24), (130, 40)])

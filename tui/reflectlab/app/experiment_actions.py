@@ -21,7 +21,8 @@ class ExperimentActions(RunActions):
     async def new(self) -> None:
         self._refuse_while_running()
         workspace = self._workspace
-        if not (order := await self._app.push_screen_wait(NewExperimentScreen(workspace))):
+        form = NewExperimentScreen(workspace, self._app.lab.form_changes[NewExperimentScreen])
+        if not (order := await self._app.push_screen_wait(form)):
             return
         if not (order.agent or workspace.live):
             await self._app.connection.choose()

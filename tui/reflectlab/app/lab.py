@@ -1,5 +1,6 @@
 """The experiment that the app is running, which goes on whichever screen is in front."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,7 @@ class Lab:
         self.grid_place = 0, 1, "all"
         """The cursor's row and column, and the filter, for when the screen is opened again."""
         self.prompts_place = PromptsPlace()
+        self.form_changes: defaultdict[type, dict[int, Any]] = defaultdict(dict)
 
     @property
     def running(self) -> bool:

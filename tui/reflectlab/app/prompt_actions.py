@@ -26,7 +26,7 @@ class PromptActions(RunActions):
     async def _order(self, kind: type[NewSearchScreen | JudgeFileScreen]) -> None:
         self._refuse_while_running()
         workspace = self._workspace
-        form: OrderForm[Any] = kind(workspace.lang)
+        form: OrderForm[Any] = kind(workspace.lang, self._app.lab.form_changes[kind])
         if not (asked := await self._app.push_screen_wait(form)):
             return
         if not workspace.live:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from textual import on, work
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -14,7 +15,7 @@ from textual.widgets import Input, Label, Static
 
 from reflectlab.app.evaluators import wants_own_agent
 from reflectlab.app.screens.agent_choice import AgentChoice, AgentFields
-from reflectlab.app.screens.choosers import Chooser
+from reflectlab.app.screens.recalling_form import Changes, RecallingForm
 from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, Tick, problem, whole_number
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
@@ -45,11 +46,15 @@ class Order:
     agent: OwnAgent | None
 
 
-class NewExperimentScreen(Chooser[Order]):
-    BINDINGS = [Binding("ctrl+s", "start", "Start"), *FIELD_KEYS]
+class NewExperimentScreen(RecallingForm[Order]):
+    BINDINGS = [
+        Binding("ctrl+s", "start", "Start"),
+        Binding("enter", "start_from_tick", show=False, priority=True),
+        *FIELD_KEYS,
+    ]
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, changes: Changes) -> None:
+        super().__init__(changes)
         self._plan = plan = workspace.plan
         self.what = LineInput(
             workspace.source_name, placeholder="calendar, quick, agent, sms, mine, a file"
@@ -88,6 +93,12 @@ class NewExperimentScreen(Chooser[Order]):
             field.focus()
             raise
 
+    def action_start_from_tick(self) -> None:
+        """Left to Textual, enter would undo what space has just done."""
+        if not isinstance(self.focused, Tick):
+            raise SkipAction
+        self.action_start()
+
     @on(Input.Submitted)
     @work(exclusive=True)
     async def action_start(self) -> None:
@@ -97,7 +108,7 @@ class NewExperimentScreen(Chooser[Order]):
             self.query_one("#problem", Static).update(problem(str(error)))
         else:
             if self.is_active:
-                self.dismiss(order)
+                self.start(order)
 
     def _note(self, note: str) -> None:
         self.notify(note, timeout=10)

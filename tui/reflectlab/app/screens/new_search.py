@@ -12,7 +12,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Label, Select, Static
 
-from reflectlab.app.screens.choosers import Chooser
+from reflectlab.app.screens.recalling_form import Changes, RecallingForm
 from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, hint, problem, whole_number
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES, Lang
@@ -35,7 +35,7 @@ _LAST_FIELDS = {
 }
 
 
-class OrderForm(Chooser[tuple[Order, int | None]], Generic[Order]):
+class OrderForm(RecallingForm[tuple[Order, int | None]], Generic[Order]):
     """Closes with the order, and how many requests may be in flight."""
 
     AUTO_FOCUS = "LineInput"
@@ -43,10 +43,10 @@ class OrderForm(Chooser[tuple[Order, int | None]], Generic[Order]):
     BINDINGS = [Binding("ctrl+s", "start", "Start"), *FIELD_KEYS]
 
     def __init__(
-        self, title: str, fields: Mapping[str, tuple[str, str]], lang: Lang | None
+        self, title: str, fields: Mapping[str, tuple[str, str]], lang: Lang | None, changes: Changes
     ) -> None:
         """Each field has a label, and what it means when left empty."""
-        super().__init__()
+        super().__init__(changes)
         self._title, self._labels = title, {**fields, **_LAST_FIELDS}
         self.fields = {name: LineInput(placeholder=it[1]) for name, it in self._labels.items()}
         languages: list[tuple[str, str]] = [("as written", "")]
@@ -105,7 +105,7 @@ class OrderForm(Chooser[tuple[Order, int | None]], Generic[Order]):
         if (order := await self._order(notes.append)) and self.is_active:
             for note in notes:
                 self.notify(note, timeout=10)
-            self.dismiss(order)
+            self.start(order)
 
 
 def _usual_among(usual: str, names: list[str]) -> str:
@@ -114,7 +114,7 @@ def _usual_among(usual: str, names: list[str]) -> str:
 
 
 class NewSearchScreen(OrderForm[SearchOrder]):
-    def __init__(self, lang: Lang | None) -> None:
+    def __init__(self, lang: Lang | None, changes: Changes) -> None:
         fields = {
             "examples": ("Examples", "sms (or mine, or a file)"),
             "prompt": ("Base prompt", _usual_among(BASE, INSTRUCTIONS.names(lang or "en"))),
@@ -128,7 +128,7 @@ class NewSearchScreen(OrderForm[SearchOrder]):
                 _usual_among(", ".join(USUAL_RUBRICS), RUBRICS.names(lang or "en")),
             ),
         }
-        super().__init__("Search for a better prompt", fields, lang)
+        super().__init__("Search for a better prompt", fields, lang, changes)
 
     def reader(self) -> Callable[[Warn], SearchOrder]:
         examples = Examples(
@@ -143,12 +143,12 @@ class NewSearchScreen(OrderForm[SearchOrder]):
 
 
 class JudgeFileScreen(OrderForm[JudgeOrder]):
-    def __init__(self, lang: Lang | None) -> None:
+    def __init__(self, lang: Lang | None, changes: Changes) -> None:
         fields = {
             "file": ("File", "JSONL, JSON or CSV"),
             "rubrics": ("Rubrics", _usual_among(USUAL_RUBRICS[0], RUBRICS.names(lang or "en"))),
         }
-        super().__init__("Judge a file of replies", fields, lang)
+        super().__init__("Judge a file of replies", fields, lang, changes)
 
     def reader(self) -> Callable[[Warn], JudgeOrder]:
         if not (typed := self.text("file")):
