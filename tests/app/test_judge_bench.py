@@ -4,7 +4,7 @@ from reflectlab.core.steps import Arm
 from reflectlab.runs.history import find_run, read_run
 from reflectlab.runs.tree import Track
 from tests.app.bench_driver import notices, open_bench, screen_of, strip, until, words
-from tests.loopback import recorded
+from tests.loopback import recorded, says
 from tests.samples import WRONG
 
 
@@ -45,3 +45,17 @@ async def test_an_agent_has_no_judge():
     async with open_bench(what="agent") as (pilot, _):
         await pilot.press("k")
         await until(lambda: "measured by its effects" in notices(pilot))
+
+
+async def test_editing_one_rubric_keeps_the_rest_of_the_jury(server):
+    server.script = [WRONG, lambda body: says("1" if "harsh" in str(body["messages"]) else "4")]
+    async with open_bench(server.url) as (pilot, view):
+        await choose(pilot, "down", "down", "down")
+        await until(lambda: pilot.app.bench.sitting.held and view.state.first_grade)
+        await pilot.press("r")
+        await until(lambda: "jury 4.00" in words(view.critic))
+        await choose(pilot, "end")
+        (await screen_of(pilot, WritingScreen)).box.text = "Be harsh."
+        await pilot.press("ctrl+s")
+        await until(lambda: "jury 2.50" in words(view.critic))
+        assert [it.judge for it in view.state.judgements] == ["generic", "anchored (edited)"]

@@ -45,3 +45,18 @@ async def test_the_test_arm_waits_for_the_reveal_and_the_next_task_is_hidden_aga
         await until(lambda: len(server.requests) == 2 and screen.sitting.held)
         await pilot.pause()
         assert "hidden" in words(view.checker) and screen.ballot.vote.truth is None
+
+
+async def test_a_judges_score_is_hidden_and_a_tie_is_no_majority(server):
+    server.script = [WRONG, "2"]
+    async with open_bench(server.url) as (pilot, _):
+        await pilot.press("k", "enter")
+        await until(lambda: pilot.app.bench.sitting.held and pilot.app.bench.view.state.first_grade)
+        screen, view = await present(pilot, turns=0)
+        await until(lambda: screen.sitting.held)
+        await pilot.press("r")
+        await until(lambda: len(server.requests) == 2 and not screen.conductor.running)
+        await until(lambda: "hidden until the reveal" in words(view.critic))
+        await pilot.press("y", "w", "enter")
+        await until(lambda: view.state.judgements)
+        assert screen.ballot.render().plain.endswith("\n1 vote ended in a tie.")

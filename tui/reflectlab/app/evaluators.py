@@ -70,7 +70,8 @@ async def choose_judges(bench: "BenchScreen") -> None:
     if isinstance(choice, tuple):
         bench.judge_with(make_judges([load_rubric(name, lang) for name in choice]), steps=1)
     elif choice is not None and (edited := await _edited(bench, now[choice])):
-        bench.judge_with((edited,), steps=1)
+        judges = (*now[:choice], edited, *now[choice + 1 :])
+        bench.judge_with(judges, steps=sum(judge.calls for judge in judges))
 
 
 async def _edited(bench: "BenchScreen", judge: Judge) -> Judge | None:
@@ -78,7 +79,7 @@ async def _edited(bench: "BenchScreen", judge: Judge) -> Judge | None:
     name, text = judge.rubric.name.removesuffix(_EDITED) + _EDITED, rubric_source(judge.rubric)
     while (typed := await bench.app.push_screen_wait(WritingScreen(heading, text))) is not None:
         try:
-            return Judge(parse_rubric(name, text := typed))
+            return replace(judge, rubric=parse_rubric(name, text := typed))
         except UserError as error:
             heading = str(error)
     return None

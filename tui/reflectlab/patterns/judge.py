@@ -57,5 +57,7 @@ def _why_not(result: Result, rating: Rating, criterion: str | None) -> str | Non
         return failure.message
     if result.thinking.strip() and not result.text.strip():
         return "The judge spent its tokens thinking. Add --judge-think to give it room for that."
-    wanted = "yes or no" if criterion else "a digit from 1 to 5"
-    return f'The judge wrote "{one_line(result.text, 40)}", which does not start with {wanted}.'
+    wanted = "yes or no" if criterion else "score from 1 to 5"
+    return (
+        f'The judge wrote "{one_line(result.text, 40)}", which does not open with a clear {wanted}.'
+    )

@@ -14,9 +14,12 @@ _LONGEST_BAR = 40
 _ROWS_A_JUDGE = 7
 _COLUMNS = "▁▂▃▄▅▆▇█"
 _LOW_COVER = 0.5
+_TO_COME, _HIDDEN = "… to come. k changes the rubric.", "Its score is hidden until the reveal."
 
 
-def judge_lines(judges: Sequence[Judge], found: Sequence[Judgement], room: Size) -> Iterator[Line]:
+def judge_lines(
+    judges: Sequence[Judge], found: Sequence[Judgement], room: Size, hidden: bool
+) -> Iterator[Line]:
     roomy = len(judges) * _ROWS_A_JUDGE + 1 <= room.height
     cells = max(4, min(room.width - len("5 100% "), _LONGEST_BAR)) if roomy else 0
     for judge, judgement in zip_longest(judges, found[: len(judges)]):
@@ -25,7 +28,7 @@ def judge_lines(judges: Sequence[Judge], found: Sequence[Judgement], room: Size)
         if judgement:
             yield from _grounds(judgement, cells)
         else:
-            yield our_line(("… to come. k changes the rubric.", MUTED))
+            yield our_line((_HIDDEN if hidden else _TO_COME, MUTED))
     if (jury := Jury(found)).disagreement is not None:
         apart = (f"judges {jury.disagreement:.2f} apart ", MUTED)
         yield our_line(

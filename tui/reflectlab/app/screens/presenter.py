@@ -91,6 +91,7 @@ class PresenterScreen(Stage):
 
     def clear(self) -> None:
         self._curtain = Curtain(self.sitting.task.lang)
+        self.view.findings_hidden = not self.revealed
         self.view.checker.hint = None if self.revealed else _HIDDEN
         super().clear()
 

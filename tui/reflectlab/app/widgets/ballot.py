@@ -70,5 +70,8 @@ class Ballot(KeyLabels):
         if not settled:
             return Content.styled("Press a key for each hand. With shift it takes one back.", MUTED)
         won = sum(vote.hands(truth) > vote.hands(not truth) for vote, truth in settled)
-        votes = count(len(settled), "vote")
-        return Content.styled(f"The room's majority was right in {won} of {votes}.", MUTED)
+        ties = sum(vote.right == vote.wrong for vote, _ in settled)
+        said = [f"The room's majority was right in {won} of {count(len(settled) - ties, 'vote')}."]
+        said = said if ties < len(settled) else []
+        said += [f"{count(ties, 'vote')} ended in a tie."] if ties else []
+        return Content.styled(" ".join(said), MUTED)

@@ -79,6 +79,7 @@ class RunView(LiveView):
         self.author = ReplyPane("Author", [Role.AUTHOR])
         self.critic = ReplyPane("Critic", [Role.CRITIC])
         super().__init__(state, [self.author, self.critic])
+        self.findings_hidden = False
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.author, self.critic, id="replies")
@@ -102,7 +103,7 @@ class RunView(LiveView):
             self.critic.show(effect_lines(seen[0], seen[-1], None if plan.agent else plan.guard))
         elif state.arm is Arm.JUDGE:
             room = self.critic.scrollable_content_region.size
-            self.critic.show(judge_lines(plan.judges, state.judgements, room))
+            self.critic.show(judge_lines(plan.judges, state.judgements, room, self.findings_hidden))
 
     def on_resize(self) -> None:
         """The Checker and a judge say less where there is less room."""
