@@ -168,14 +168,16 @@ async def test_enter_starts_without_the_guard_and_the_form_opens_the_same_again(
         await screen_of(pilot, ExperimentsScreen)
         await pilot.press("n")
         form = await screen_of(pilot, NewExperimentScreen)
-        form.what.value, form.lang.value = "agent", "pt"
+        form.what.value, form.lang.value = "agent-secret", "pt"
         form.agent.guard.focus()
         await pilot.press("space", "enter")
         await until(lambda: pilot.app.lab.experiment and not pilot.app.lab.running)
         assert not pilot.app.lab.experiment.header.plan.guard
         await pilot.press("n")
         form = await screen_of(pilot, NewExperimentScreen)
-        assert (form.what.value, form.lang.chosen, form.agent.guard.value) == ("agent", "pt", False)
+        await pilot.press("s")
+        assert form.what.value == "agent-secrets"
+        assert (form.lang.chosen, form.agent.guard.value) == ("pt", False)
         form.lang.focus()
         await pilot.press("enter")
         assert form.lang.expanded

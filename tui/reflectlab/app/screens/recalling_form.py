@@ -25,7 +25,9 @@ class RecallingForm(Chooser[Order], Generic[Order]):
     def on_mount(self) -> None:
         self._offered, fields = self._values(), self._fields()
         for place, value in self._changes.items():
-            fields[place].value = value
+            (field := fields[place]).value = value
+            if isinstance(field, LineInput):
+                field.action_end()
 
     def start(self, order: Order) -> None:
         self._changes.clear()
