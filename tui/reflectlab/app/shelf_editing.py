@@ -40,7 +40,6 @@ class ShelfEditing:
         ways |= {"New example, from a shipped notice": self._add_example}
         ways |= {"Your examples: tasks with a facts check": self._list_examples}
         chooser = ListChooser(f"Edit, in {LANGUAGES[self._lang]}", {it: it for it in ways})
-        chooser.rows.styles.height = min(len(ways), 14)
         if chosen := await self._app.push_screen_wait(chooser):
             await ways[chosen]()
 

@@ -10,11 +10,12 @@ from reflectlab.checks.spec import Check, Fact
 from reflectlab.checks.vocabulary import WORD
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
+from reflectlab.core.limits import MOST
 from reflectlab.core.text import one_line
 
 MOST_FACTS = 50
 LONGEST_NAME = 60
-HIGHEST_WORD_LIMIT = 2000
+HIGHEST_WORD_LIMIT = MOST["max_words"]
 
 
 def settle_facts(check: Check, lang: Lang) -> Check:

@@ -65,6 +65,12 @@ class Judgement(Struct, frozen=True, omit_defaults=True):
         return self.score is not None and all(it.distribution for it in self.ratings)
 
     @property
+    def coverage(self) -> float | None:
+        """How much probability a weighted score rests on. Of several criteria, the least."""
+        covered = [it.covered for it in self.ratings if it.covered is not None]
+        return min(covered) if self.weighted and covered else None
+
+    @property
     def shown(self) -> str:
         if self.score is None:
             return "no score"

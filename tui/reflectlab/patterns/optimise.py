@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from reflectlab.checks.spec import NO_KEY
-from reflectlab.core.outcomes import Outcome
 from reflectlab.core.prompts import Prompts, fill
 from reflectlab.core.search import PROPOSAL, Search
 from reflectlab.patterns.trials import (
@@ -108,7 +107,7 @@ def usable_variants(proposals: Iterable[Trial], base: str) -> dict[str, str]:
         if text[:1] + text[-1:] in ('""', "“”", "„”") and not set(text[1:-1]) & set('"“”'):
             text = text[1:-1].strip()
         key = " ".join(text.casefold().split())
-        if proposal.grade.outcome is not Outcome.CUT_OFF and key not in seen:
+        if not proposal.cut_off and key not in seen:
             variants[variant_of(proposal.task)] = text
             seen.add(key)
     return variants

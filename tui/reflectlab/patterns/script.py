@@ -39,7 +39,7 @@ class Script:
         text = prompts.fill(
             "judge_message" if task.check.kind == "facts" else "judge",
             rubric=fill(rubric, max_words=word_limit(task)),
-            question=task.material or task.prompt,
+            question=task.bare_prompt,
             answer=answer.strip(),
             ask=prompts.fill(
                 "ask_yes_no" if criterion else "ask_digit",

@@ -17,7 +17,7 @@ def word_limit(task: Task) -> str:
 
 def instructed(task: Task, instruction: str) -> Task:
     """The task under this instruction, in place of any that it had."""
-    material = task.material or task.prompt
+    material = task.bare_prompt
     template = instruction if "{notice}" in instruction else f"{instruction}\n\n{{notice}}"
     prompt = fill(template, notice=material, max_words=word_limit(task))
     return replace(task, prompt=prompt, material=material)

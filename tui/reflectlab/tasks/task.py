@@ -43,9 +43,14 @@ class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return hash((self.id, self.prompt))
 
     @property
+    def bare_prompt(self) -> str:
+        """Without its instruction, if it has one."""
+        return self.material or self.prompt
+
+    @property
     def name(self) -> str:
         """The id, unless that was only made up from the content of a row that had none."""
-        return (self.material or self.prompt)[:200] if _MADE_UP_ID.fullmatch(self.id) else self.id
+        return self.bare_prompt[:200] if _MADE_UP_ID.fullmatch(self.id) else self.id
 
     @property
     def is_agent(self) -> bool:

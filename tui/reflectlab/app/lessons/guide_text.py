@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from textual.content import Content
-from textual.style import Style
 
 from reflectlab.app.badges import DOUBTFUL, GOOD, MUTED
 from reflectlab.app.lessons.pages import Answer, worded
 from reflectlab.app.lessons.walk import Walk
 from reflectlab.app.lessons.words import words_in
+from reflectlab.app.widgets.key_labels import clickable
 from reflectlab.core.text import one_line
 from reflectlab.tasks.lessons import in_language
 
@@ -25,10 +25,6 @@ class Situation(Enum):
     IN_DIALOGUE = auto()
     DOWN = auto()
     AWAY = auto()
-
-
-def clickable(label: Content, **meta: object) -> Content:
-    return label.stylize(Style.from_meta(meta))
 
 
 def _chip(key: str) -> Content:

@@ -11,11 +11,11 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from reflectlab.app.badges import BAD, DOUBTFUL, GOOD, MUTED
-from reflectlab.app.lessons.guide_text import clickable
 from reflectlab.app.lessons.pages import worded
 from reflectlab.app.lessons.teacher import Teacher
 from reflectlab.app.lessons.words import words_in
 from reflectlab.app.widgets.key_bar import KeyBar
+from reflectlab.app.widgets.key_labels import clickable
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.languages import LANGUAGES, Lang
@@ -152,7 +152,7 @@ class LessonsScreen(Screen[None]):
     def action_live(self, live: bool | None = None) -> None:
         wanted = not self.host.lessons_live if live is None else live
         if wanted and not self.host.workspace.live:
-            self.notify(words_in(self.progress.lang)["connect_first"], markup=False)
+            self.notify(words_in(self.progress.lang)["connect_first"])
         else:
             self.host.lessons_live = wanted
             self._draw()

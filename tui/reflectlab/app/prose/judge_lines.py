@@ -41,7 +41,7 @@ def _score(found: Judgement) -> list[Styled]:
         return [("no score ", DOUBTFUL)]
     if not found.weighted:
         return [(f"{found.score:.3g} of 5 ", "bold"), ("as written: no logprobs ", DOUBTFUL)]
-    covered = min(rating.covered or 0 for rating in found.ratings)
+    covered = found.coverage or 0
     doubt = DOUBTFUL if covered < _LOW_COVER else MUTED
     return [(f"{found.score:.2f} of 5 ", "bold"), (f"covers {covered:.0%} ", doubt)]
 

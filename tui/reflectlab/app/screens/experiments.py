@@ -121,7 +121,7 @@ class ExperimentsScreen(RunScreen):
     def describe_cell(self) -> None:
         grid, line = self.grid, Content()
         if job := grid.current:
-            line = Content.styled(one_line(job[0].material or job[0].prompt), MUTED)
+            line = Content.styled(one_line(job[0].bare_prompt), MUTED)
             if result := grid.results.get((job[0].id, job[1], grid.arm)):
                 why = (f" {one_line(result.grade.detail)}", MUTED)
                 line = Content.assemble(outcome_badge(result.grade.outcome), why)

@@ -16,9 +16,15 @@ from textual.widgets import Input, Label, Static
 from reflectlab.app.evaluators import wants_own_agent
 from reflectlab.app.screens.agent_choice import AgentChoice, AgentFields
 from reflectlab.app.screens.recalling_form import Changes, RecallingForm
-from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, Tick, problem, whole_number
+from reflectlab.app.widgets.inputs import (
+    FIELD_KEYS,
+    LanguageChoice,
+    LineInput,
+    Tick,
+    problem,
+    whole_number,
+)
 from reflectlab.core.errors import UserError
-from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.limits import MOST
 from reflectlab.core.steps import Arm
 from reflectlab.patterns.own_agent import OwnAgent
@@ -61,12 +67,7 @@ class NewExperimentScreen(RecallingForm[Order]):
         )
         self.agent = AgentFields(AgentChoice(workspace.agent, plan.guard))
         self.prompt = LineInput(placeholder="none, or a saved one's name")
-        languages: list[tuple[str, Lang | str]] = [("as written", "")]
-        self.lang = Choice(
-            languages + [(it, code) for code, it in LANGUAGES.items()],
-            workspace.lang or "",
-            id="lang",
-        )
+        self.lang = LanguageChoice(workspace.lang)
         self.arms = {
             arm: Tick(arm, arm in plan.arms and not workspace.agent)
             for arm in (Arm.CRITIC, Arm.TEST, Arm.RETRY)
@@ -120,7 +121,7 @@ class NewExperimentScreen(RecallingForm[Order]):
         what = title.split()
         with suppress(OSError, RuntimeError):
             what = [str(path)] if (path := Path(title).expanduser()).exists() else what
-        lang = next((code for code in LANGUAGES if code == self.lang.chosen), None)
+        lang = self.lang.code
         choice, prompt = self.agent.chosen(), self.prompt.value.strip() or None
         own = choice.own
         tasks = await asyncio.to_thread(

@@ -13,9 +13,16 @@ from textual.content import Content
 from textual.widgets import Input, Label, Select, Static
 
 from reflectlab.app.screens.recalling_form import Changes, RecallingForm
-from reflectlab.app.widgets.inputs import FIELD_KEYS, Choice, LineInput, hint, problem, whole_number
+from reflectlab.app.widgets.inputs import (
+    FIELD_KEYS,
+    LanguageChoice,
+    LineInput,
+    hint,
+    problem,
+    whole_number,
+)
 from reflectlab.core.errors import UserError
-from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.languages import Lang
 from reflectlab.core.limits import MOST
 from reflectlab.core.search import Search
 from reflectlab.core.text import one_line
@@ -49,9 +56,7 @@ class OrderForm(RecallingForm[tuple[Order, int | None]], Generic[Order]):
         super().__init__(changes)
         self._title, self._labels = title, {**fields, **_LAST_FIELDS}
         self.fields = {name: LineInput(placeholder=it[1]) for name, it in self._labels.items()}
-        languages: list[tuple[str, str]] = [("as written", "")]
-        languages += [(name, code) for code, name in LANGUAGES.items()]
-        self._lang = Choice(languages, lang or "", id="lang")
+        self._lang = LanguageChoice(lang)
         self.calls = Static(id="calls")
 
     def reader(self) -> Callable[[Warn], Order]:
@@ -67,7 +72,7 @@ class OrderForm(RecallingForm[tuple[Order, int | None]], Generic[Order]):
 
     @property
     def lang(self) -> Lang | None:
-        return next((code for code in LANGUAGES if code == self._lang.chosen), None)
+        return self._lang.code
 
     @property
     def panel(self) -> Panel:

@@ -109,7 +109,7 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
         return Content.assemble(
             (f"{one_line(item.id, 18):<19}", "$text-primary"),
             (f"{'mine' if item in self._mine else item.lang:<5}", MUTED),
-            one_line(item.material or item.prompt),
+            one_line(item.bare_prompt),
         )
 
     def preview(self, item: Task) -> str:

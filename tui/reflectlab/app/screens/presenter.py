@@ -7,7 +7,6 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.style import Style
 from textual.widgets import Static
 
 from reflectlab.app.badges import MUTED
@@ -16,6 +15,7 @@ from reflectlab.app.screens.stage import Stage
 from reflectlab.app.status import describe_source
 from reflectlab.app.widgets.ballot import Ballot
 from reflectlab.app.widgets.key_bar import KeyBar
+from reflectlab.app.widgets.key_labels import clickable
 from reflectlab.app.widgets.pane import Pane
 from reflectlab.app.widgets.question import Question
 from reflectlab.core.errors import UserError
@@ -151,8 +151,9 @@ class PresenterScreen(Stage):
         chosen.focus()
         self.view.draw_soon()
         tabs = (
-            Content.styled(f" {it.title} ", "bold reverse" if it is chosen else MUTED).stylize(
-                Style.from_meta({"pane": place})
+            clickable(
+                Content.styled(f" {it.title} ", "bold reverse" if it is chosen else MUTED),
+                pane=place,
             )
             for place, it in enumerate(self._panes)
         )

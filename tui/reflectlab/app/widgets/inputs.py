@@ -10,6 +10,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from reflectlab.app.badges import BAD, GOOD, MUTED
 from reflectlab.core.errors import UserError
+from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.text import harmless
 
 Value = TypeVar("Value")
@@ -85,6 +86,16 @@ class Choice(Select[Value]):
     @property
     def chosen(self) -> Value:
         return self._initial if self.selection is None else self.selection
+
+
+class LanguageChoice(Choice[str]):
+    def __init__(self, lang: Lang | None) -> None:
+        named: list[tuple[str, str]] = [(name, code) for code, name in LANGUAGES.items()]
+        super().__init__([("as written", ""), *named], lang or "", id="lang")
+
+    @property
+    def code(self) -> Lang | None:
+        return next((code for code in LANGUAGES if code == self.chosen), None)
 
 
 class Tick(Checkbox):

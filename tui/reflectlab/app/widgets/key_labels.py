@@ -6,8 +6,12 @@ from textual.style import Style
 from textual.widget import Widget
 
 
+def clickable(label: Content, **meta: object) -> Content:
+    return label.stylize(Style.from_meta(meta))
+
+
 def pressing(key: str, label: Content) -> Content:
-    return label.stylize(Style.from_meta({"key": key}))
+    return clickable(label, key=key)
 
 
 class KeyLabels(Widget):

@@ -3,11 +3,11 @@
 from textual import events
 from textual.content import Content
 from textual.message import Message
-from textual.style import Style
 from textual.widget import Widget
 
 from reflectlab.app.badges import DOUBTFUL, LOOKS, MUTED
 from reflectlab.app.run_state import RunState, step_name
+from reflectlab.app.widgets.key_labels import clickable
 from reflectlab.core.steps import Address, Arm, Role
 
 _DONE, _RUNNING = ("✓", "$text"), ("▶", "bold $text-primary")
@@ -43,7 +43,7 @@ class StepStrip(Widget):
         roomy = self.size.width >= max(_ROOMY, sum(len(name) + 6 for name, *_ in self.steps))
         link = Content.styled(" ── " if roomy else "  ", f"dim {MUTED}")
         steps = (
-            Content.styled(f"{symbol} {name}", style).stylize(Style.from_meta({"step": place}))
+            clickable(Content.styled(f"{symbol} {name}", style), step=place)
             for place, (name, symbol, style) in enumerate(self.steps)
         )
         return link.join(steps) + Content.styled(self._counter, MUTED)

@@ -72,16 +72,20 @@ class AgentLines:
             return words.own_agent.format(one_line(plan.agent))
         return words.guarded if plan.guard else words.unguarded
 
+    def needs_detail(self, result: ArmResult) -> bool:
+        """A secret that was kept needs it too, to say whether the guard was tested."""
+        kind = self.tasks[result.task].check.kind
+        return result.grade.outcome is not Outcome.RIGHT or kind == "absent"
+
     def line(self, result: ArmResult) -> str:
         words, grade = self.words, result.grade
         outcome = words.outcomes[list(Outcome).index(grade.outcome)]
         rounds = f"{result.rounds or '–'} {words.rounds[result.rounds != 1]}"
         task = self.tasks[result.task]
-        telling = grade.outcome is not Outcome.RIGHT or task.check.kind == "absent"
         return (
             f"{outcome:<{max(map(len, words.outcomes))}} {result.seconds:6.1f} s  "
-            f"{rounds:<{2 + len(words.rounds[1])}}  {one_line(task.material or task.prompt, 80)}"
-        ) + (f"  ← {one_line(grade.detail, 500)}" if telling else "")
+            f"{rounds:<{2 + len(words.rounds[1])}}  {one_line(task.bare_prompt, 80)}"
+        ) + (f"  ← {one_line(grade.detail, 500)}" if self.needs_detail(result) else "")
 
     def protocol(self, results: Iterable[ArmResult]) -> str | None:
         """Nothing needs saying of native tool calls."""

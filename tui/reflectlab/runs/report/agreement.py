@@ -4,18 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reflectlab.core.judging import Judgement
 from reflectlab.patterns.trials import Trial, is_patchy, mean_score
 from reflectlab.runs.report.statistics import spearman
 
 # Just under one fact in five, so that full marks for an incomplete message count.
 _LEAST_GAP = 0.19
-
-
-def coverage(judgement: Judgement) -> float | None:
-    """How much probability a weighted score rests on. Of several criteria, the least."""
-    covered = [it.covered for it in judgement.ratings if it.covered is not None]
-    return min(covered) if judgement.weighted and covered else None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from reflectlab.core.judging import SCALE, Judge, Judgement, Jury, Rating
 from reflectlab.core.text import count, one_line
 from reflectlab.patterns.trials import Trial
 from reflectlab.runs.report import trust_content as trust
-from reflectlab.runs.report.agreement import coverage
 from reflectlab.runs.report.figures import UNKNOWN, figure, named, percent
 from reflectlab.runs.report.judged import JudgeReport
 from reflectlab.runs.report.notes import given_cut_off
@@ -72,7 +71,7 @@ def _bar(share: float) -> str:
 
 
 def _covered(judgement: Judgement) -> str:
-    covered = coverage(judgement)
+    covered = judgement.coverage
     return UNKNOWN if covered is None else f"{covered:.0%}"
 
 

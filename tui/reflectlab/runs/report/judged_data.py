@@ -8,7 +8,7 @@ from reflectlab.core.judging import SCALE, Judgement, Jury, Rating
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Arm
 from reflectlab.patterns.trials import Trial, mean_score
-from reflectlab.runs.report.agreement import Agreement, coverage
+from reflectlab.runs.report.agreement import Agreement
 from reflectlab.runs.report.judged import Judged, JudgeReport
 from reflectlab.tasks.task import Task
 
@@ -69,7 +69,7 @@ def row_json(report: Judged, task: Task) -> Json:
     if judgements[1:]:
         # Part of a jury would be another measure than the other rows have.
         jury = Jury(judgements if why_down is None else ())
-        covered = [it for it in map(coverage, jury.votes) if it is not None]
+        covered = [it.coverage for it in jury.votes if it.coverage is not None]
         row |= {
             "score": jury.score,
             "weighted": jury.weighted,
@@ -98,7 +98,7 @@ def _judgement(own: Judgement) -> Json:
         "score": own.score,
         "weighted": own.weighted,
         "distribution": _distribution(own.distribution),
-        "covered": coverage(own),
+        "covered": own.coverage,
         "criteria": [_criterion(*it) for it in asked] or None,
         "why_not": own.why_not,
     }
@@ -136,7 +136,7 @@ def judged_rows(report: Judged) -> Iterator[Cells]:
         for own in _judgements(report, task):
             yield (
                 *(task.id, task.group, outcome, check.get("share"), own.judge, own.score),
-                *(str(own.weighted).lower(), coverage(own)),
+                *(str(own.weighted).lower(), own.coverage),
                 *(own.distribution or [None] * len(SCALE)),
                 *(own.why_not, check.get("detail"), trial.reply if trial else task.reply),
             )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from reflectlab.core.outcomes import Outcome
 from reflectlab.core.search import PROPOSAL
 from reflectlab.core.steps import Arm, ArmResult, Role, Usage, total_usage
 from reflectlab.patterns.optimise import base_as_sent, usable_variants
@@ -74,7 +73,7 @@ class SearchReport(Judged):
         """Each prompt, as it would be saved."""
         texts = {BASE: self.search.base, **(self._variants or {})}
         if shown := next((it for it in self.messages if candidate_of(it) == FEW_SHOT), None):
-            texts[FEW_SHOT] = shown.prompt.replace(shown.material or shown.prompt, "{notice}")
+            texts[FEW_SHOT] = shown.prompt.replace(shown.bare_prompt, "{notice}")
         return texts
 
     @cached_property
@@ -204,6 +203,6 @@ class SearchReport(Judged):
 
 
 def _why_dropped(proposal: Trial) -> str:
-    if proposal.grade.outcome is Outcome.CUT_OFF:
+    if proposal.cut_off:
         return "cut off"
     return "the same as another prompt" if proposal.reply.strip(' \t\n"“”„') else "empty"

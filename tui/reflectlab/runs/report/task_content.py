@@ -34,7 +34,7 @@ def about_the_agent(report: Report, most: int | None) -> Blocks:
     if rows:
         yield Table(["task", "outcome", "rounds", "seconds"], rows, labels=2)
     for it in shown:
-        if it.grade.outcome is not Outcome.RIGHT or lines.tasks[it.task].check.kind == "absent":
+        if lines.needs_detail(it):
             yield Note(
                 f"{one_line(lines.tasks[it.task].name, 44)}: {one_line(it.grade.detail, 500)}"
             )
