@@ -15,6 +15,8 @@ import subprocess
 import sys
 import urllib.request
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -202,7 +204,7 @@ def with_dspy(models, base, training, budget, seed):
     return best.answer.signature.instructions, len(answers) + proposals + 2 * IN_BUDGET, proposals
 
 
-def measure(args, models, make, method):
+def measure(args, folder, models, make, method):
     base, tasks = make(Random(args.seed))
     training, test, placed = split(tasks, args.seed)
     search, _, half = method.partition("/")
@@ -212,9 +214,10 @@ def measure(args, models, make, method):
         text, calls, proposals = with_dspy(models, base, training, args.budget, args.seed)
     else:
         budget = args.budget // int(half or 1)
-        found = with_reflectlab(models, args.folder, base, placed, search, budget, args.seed)
+        found = with_reflectlab(models, folder, base, placed, search, budget, args.seed)
         text, calls, proposals = found
-    grades = [models.attempt(text, task)[1] for task in test]
+    with ThreadPoolExecutor(2) as pool:
+        grades = [it[1] for it in pool.map(partial(models.attempt, text), test)]
     return {
         "text": text,
         "calls": calls,
@@ -222,6 +225,18 @@ def measure(args, models, make, method):
         "cut_off": sum(it.outcome is Outcome.CUT_OFF for it in grades),
         "scores": [it.score for it in grades],
     }
+
+
+def every_method(args, make):
+    folder, found = args.folder / make.__name__, {}
+    folder.mkdir(parents=True, exist_ok=True)
+    models = Models(folder, args.model, args.proposer)
+    for method in ("base", "reflective/2", "reflective", "rewrite", "dspy"):
+        path = folder / f"{method.replace('/', '-')}-{args.budget}-{args.seed}.json"
+        if not path.exists():
+            path.write_text(json.dumps(measure(args, folder, models, make, method)), "utf-8")
+        found[method] = json.loads(path.read_text("utf-8"))
+    return found
 
 
 def difference(ours, theirs):
@@ -239,14 +254,12 @@ def main():
     parser.add_argument("--budget", type=int, default=108)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
-    models, pooled = Models(args.folder, args.model, args.proposer), {}
-    for make in (tickets, trips, orders):
-        for method in ("base", "reflective/2", "reflective", "rewrite", "dspy"):
-            name = f"{make.__name__}-{method.replace('/', '-')}-{args.budget}-{args.seed}"
-            if not (path := args.folder / f"{name}.json").exists():
-                path.write_text(json.dumps(measure(args, models, make, method)), "utf-8")
-            found = json.loads(path.read_text("utf-8"))
+    pooled, sets = {}, (tickets, trips, orders)
+    # DSPy's settings are global, so each set has a process.
+    with ProcessPoolExecutor(len(sets)) as pool:
+        measured = list(pool.map(partial(every_method, args), sets))
+    for make, by_method in zip(sets, measured, strict=True):
+        for method, found in by_method.items():
             scores = found["scores"]
             pooled.setdefault(method, []).extend(scores)
             low, high = wilson(sum(scores), len(scores))
