@@ -1,0 +1,1 @@
+"""A class: one server on the teacher's computer, and a seat in a browser for each learner."""
