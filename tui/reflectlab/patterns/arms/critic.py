@@ -44,6 +44,8 @@ def _announce_verdict(chain: Chain, review: CallStep) -> Verdict | None:
 
 ARM = ArmKind(
     name="critic",
+    # Translators: what happens to the first answer. It heads rows, so keep it to 22 letters.
+    plain_words=tr_later("a critic reviews it"),
     summary=tr_later("A model reviews the answer, and the author reads the review."),
     one_round=review_and_revise,
     steps=(Role.CRITIC, Role.AUTHOR, Role.CHECKER),

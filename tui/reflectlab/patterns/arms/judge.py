@@ -21,6 +21,8 @@ async def ask_the_judges(context: ArmContext, chain: Chain, last: Attempt) -> At
 
 ARM = ArmKind(
     name="judge",
+    # Translators: what happens to the first answer. It heads rows, so keep it to 22 letters.
+    plain_words=tr_later("a judge scores it"),
     summary=tr_later(
         "A model scores the answer from 1 to 5, by the rubric that you choose with k."
     ),

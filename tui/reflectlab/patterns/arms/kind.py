@@ -38,6 +38,8 @@ class ArmKind(NamedTuple):
     """One sentence for the help."""
     one_round: Callable[[ArmContext, Chain, Attempt], Awaitable[Attempt]]
     """Gives a new attempt, or the last one to let that stand."""
+    plain_words: str = ""
+    """A few words that stand beside its label, for someone who does not know that."""
     steps: tuple[Role, ...] = (Role.AUTHOR, Role.CHECKER)
     """Who acts in a round, in order."""
     uses_key: bool = False

@@ -18,10 +18,12 @@ async def let_it_stand(context: ArmContext, chain: Chain, last: Attempt) -> Atte
 
 ARM = ArmKind(
     name="none",
+    # Translators: what happens to the first answer. It heads rows, so keep it to 22 letters.
+    plain_words=tr_later("first answer only"),
     summary=tr_later("The first answer stands."),
     one_round=let_it_stand,
     steps=(),
     turns_before_reveal=None,
     is_usual=True,
-    pane_hint=tr_later("Nobody reviews the answer in the arm none. Press a for another arm."),
+    pane_hint=tr_later("Nobody reviews the answer. Press a to change that."),
 )

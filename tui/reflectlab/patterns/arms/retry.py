@@ -18,13 +18,13 @@ async def ask_again(context: ArmContext, chain: Chain, last: Attempt) -> Attempt
 
 ARM = ArmKind(
     name="retry",
+    # Translators: what happens to the first answer. It heads rows, so keep it to 22 letters.
+    plain_words=tr_later("a blind second try"),
     summary=tr_later("A failed answer is sampled again, with no feedback."),
     pane_title=tr_later("Feedback"),
     one_round=ask_again,
     uses_key=True,
     carries_on_the_chat=False,
     second_try=SecondTry(tr_later("retry"), tr_later("another try"), tr_later("retried")),
-    pane_hint=tr_later(
-        "No feedback is sent in the arm retry. A failed answer is only sampled again."
-    ),
+    pane_hint=tr_later("No feedback is sent. A failed answer is only asked for again."),
 )

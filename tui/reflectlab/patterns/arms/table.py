@@ -31,6 +31,17 @@ def arm_kind(label: ArmLabel) -> ArmKind:
     raise _unknown(label)
 
 
+def plain_words(label: ArmLabel) -> str:
+    """What the arm does, such as "first answer only"."""
+    return tr(arm_kind(label).plain_words) or one_line(label, 60)
+
+
+def plain_name(label: ArmLabel) -> str:
+    """How an arm is named to people, such as "first answer only (none)"."""
+    words, typed = plain_words(label), one_line(label, 60)
+    return typed if words == typed else f"{words} ({typed})"
+
+
 def named_model(label: ArmLabel) -> str | None:
     """What follows the colon: MODEL, or MODEL@URL."""
     return label.partition(":")[2] or None if arm_kind(label).model_role else None

@@ -23,6 +23,8 @@ async def report_failure(context: ArmContext, chain: Chain, last: Attempt) -> At
 
 ARM = ArmKind(
     name="test",
+    # Translators: what happens to the first answer. It heads rows, so keep it to 22 letters.
+    plain_words=tr_later("told if it failed"),
     summary=tr_later("The author hears only that the checker failed its answer."),
     pane_title=tr_later("Feedback"),
     one_round=report_failure,

@@ -21,6 +21,8 @@ async def use_the_sandbox(context: ArmContext, chain: Chain, last: Attempt) -> A
 
 ARM = ArmKind(
     name="tool",
+    # Translators: what happens to the first answer. It heads rows, so keep it to 22 letters.
+    plain_words=tr_later("tested with Python"),
     summary=tr_later("The author tests its answer by running Python, and answers again."),
     one_round=use_the_sandbox,
     steps=(Role.AUTHOR, Role.TOOL, Role.AUTHOR, Role.CHECKER),

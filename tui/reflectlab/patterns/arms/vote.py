@@ -21,6 +21,8 @@ async def hold_a_vote(context: ArmContext, chain: Chain, last: Attempt) -> Attem
 
 ARM = ArmKind(
     name="vote",
+    # Translators: what happens to the first answer. It heads rows, so keep it to 22 letters.
+    plain_words=tr_later("a vote of answers"),
     summary=tr_later("The question is asked several times, and the commonest answer wins."),
     one_round=hold_a_vote,
     count=Count(usual=5, least=2, most=MOST["votes"]),
