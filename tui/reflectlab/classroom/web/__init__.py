@@ -1,0 +1,1 @@
+"""The web server of a class, and its pages."""
