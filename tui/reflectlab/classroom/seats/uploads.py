@@ -18,4 +18,4 @@ class Uploaded(msgspec.Struct, frozen=True):
 
 
 def uploads_in(seat_folder: Path) -> Path:
-    return seat_folder / "uploads"
+    return seat_folder / "files"
