@@ -1,0 +1,37 @@
+"""Reporting: a seat tells the teacher what its learner is doing, and goes where it is sent."""
+
+from reflectlab.app.app import ReflectApp
+from reflectlab.app.classroom.following import Follower, is_writing
+from reflectlab.app.widgets.top_bar import TopBar
+from reflectlab.classroom.link import Link
+from reflectlab.classroom.progress.messages import Activity, GoTo
+
+_SECONDS_BETWEEN_LOOKS = 1
+
+
+def report_to_teacher(app: ReflectApp, link: Link) -> None:
+    """Call it once, in the running app, before the link listens."""
+    follower, told = Follower(app, link), None
+
+    def look() -> None:
+        nonlocal told
+        if (activity := _activity(app)) != told:
+            link.send(told := activity)
+        follower.go_when_free()
+
+    link.on(GoTo, follower.take)
+    app.set_interval(_SECONDS_BETWEEN_LOOKS, look)
+
+
+def _activity(app: ReflectApp) -> Activity:
+    shown = (it for screen in app.screen_stack for it in screen.children)
+    tabs = [it.active for it in shown if isinstance(it, TopBar)]
+    state = app.bench.view.state
+    last = state.calls[-1].result if state.calls else None
+    return Activity(
+        tab=tabs[-1] if tabs else "bench",
+        in_lesson=app.lesson_runner is not None,
+        writing=is_writing(app),
+        waiting=state.is_streaming,
+        failed=bool(last and last.is_down),
+    )
