@@ -1,4 +1,7 @@
-"""Textual's App with its rough edges mended: escape, memory, narrow terminals and markup."""
+"""Textual's App with its rough edges mended: escape, memory, narrow terminals and markup.
+
+Every action and every screen passes through it, so it is also where the permissions are asked.
+"""
 
 import asyncio
 from typing import Any
@@ -7,11 +10,13 @@ from textual import events
 from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.css.query import NoMatches
+from textual.dom import DOMNode
 from textual.driver import Driver
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerFailed, get_current_worker
 
+from reflectlab.core.permissions import permissions
 from reflectlab.core.text import escape_controls
 
 NARROWEST = 30
@@ -41,6 +46,27 @@ class PlainApp(App[None]):
         if not (is_missing and get_current_worker().node._pruning):
             super()._handle_exception(error)
 
+    def offers(self, action: str, owner: DOMNode) -> bool:
+        """Whether the permissions allow it. The key bar, the help and the palette list no other."""
+        if not permissions().is_seat:
+            return True
+        target, name, _ = self._parse_action(action, owner)
+        return _refusal(target, name) is None
+
+    def _check_action_state(self, action: str, default_namespace: DOMNode) -> bool | None:
+        offered = self.offers(action, default_namespace)
+        return offered and super()._check_action_state(action, default_namespace)
+
+    async def _dispatch_action(self, namespace: DOMNode, action_name: str, params: Any) -> bool:
+        if refusal := _refusal(namespace, action_name):
+            self.refuse(refusal)
+            return True
+        return await super()._dispatch_action(namespace, action_name, params)
+
+    def refuse(self, refusal: str) -> None:
+        self.clear_notifications()
+        self.notify(refusal, severity="warning", timeout=10)
+
     def on_load(self) -> None:
         # From Python 3.12 Textual starts tasks eagerly, so a worker would run before whoever
         # started it had noted that. This keeps one order of events on every version.
@@ -67,6 +93,16 @@ class PlainApp(App[None]):
         super().notify(
             escape_controls(message), title=title, severity=severity, timeout=timeout, markup=False
         )
+
+
+def definer_of(kind: type, action: str) -> type:
+    """The class whose code the action would run."""
+    methods = f"_action_{action}", f"action_{action}"
+    return next((it for name in methods for it in kind.__mro__ if name in vars(it)), kind)
+
+
+def _refusal(target: DOMNode, action: str) -> str | None:
+    return permissions().refusal(definer_of(type(target), action).__name__, action)
 
 
 def release_closed_screens(app: App[Any]) -> None:
