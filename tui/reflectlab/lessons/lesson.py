@@ -100,6 +100,8 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
     lang: Lang = "en"
     """Of a lesson whose title is in one language."""
     max_tokens: _Limit = QUICK_TOKENS
+    edition: _Limit = 1
+    """Raised when the steps move, so that a place kept in the earlier ones is not used."""
     steps: Annotated[tuple[LessonStep, ...], Meta(max_length=200)] = field(default=(), name="step")
 
     @property

@@ -32,7 +32,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Prediction:
-    step: LessonStep
+    number: int
+    """Of its step, from 0."""
     choice: int
 
 

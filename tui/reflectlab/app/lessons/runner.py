@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
+from textual.events import Event
 from textual.screen import Screen
 from textual.worker import Worker
 
@@ -15,7 +16,7 @@ from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.lessons.library import LessonFile
-from reflectlab.lessons.progress import load_progress
+from reflectlab.lessons.progress import Spot, load_progress
 
 
 class LessonHost(PlaceHost, Protocol):
@@ -117,16 +118,23 @@ class LessonRunner:
 
     def _note_progress(self) -> None:
         """A lesson carries on from a scene that needs nothing that came before it."""
-        walk, id = self.walk, self.lesson_file.id
+        walk, id, progress = self.walk, self.lesson_file.id, load_progress()
+        for number, was_right in walk.predictions.items():
+            progress.predictions.setdefault(f"{id}:{number}", was_right)
         if walk.finished:
-            progress = load_progress()
             progress.finished.add(id)
             progress.reached.pop(id, None)
-            progress.save()
-        elif walk.pages and walk.page.step.open and not walk.page.step.when:
-            progress = load_progress()
-            progress.reached[id] = walk.page.number
-            progress.save()
+            progress.at = None
+        elif walk.pages:
+            page = walk.page
+            progress.at = Spot(id, page.number + 1, len(walk.lesson.steps))
+            if page.step.open and not page.step.when:
+                progress.reached[id], progress.editions[id] = page.number, walk.lesson.edition
+        progress.save()
+
+    def holds_back(self, event: Event) -> bool:
+        """The app asks this of every event before it handles it."""
+        return False
 
     def catch_up(self) -> None:
         """Call when the screen may have changed. A move looks for itself when it ends."""

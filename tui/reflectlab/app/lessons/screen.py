@@ -37,6 +37,18 @@ def open_lessons(host: LessonHost, item: LessonFile | None, lang: Lang | None, l
         host.action_tab("lessons")
 
 
+async def go_to_lesson(host: LessonHost, item: LessonFile) -> None:
+    """From any other lesson, and to where it was left. The bench must be on screen."""
+    assert item.lesson
+    if going := host.lesson_runner:
+        if going.lesson_file.id == item.id:
+            return
+        await going.end()
+    progress = load_progress()
+    runner = LessonRunner(host, item, progress.lang, host.lessons_live)
+    runner.begin(progress.resume_at(item.id, item.lesson))
+
+
 class LessonsScreen(Screen[None]):
     CSS_PATH = "screen.tcss"
     AUTO_FOCUS = "RowList"
@@ -130,7 +142,7 @@ class LessonsScreen(Screen[None]):
         if item is None or item.lesson is None:
             return Content.styled(escape_controls(item.problem if item else ""), DOUBTFUL)
         summary = worded(item.lesson.summary, item.lesson.nearest(self.progress.lang), {})
-        begun = self.progress.reached.get(item.id)
+        begun = self.progress.resume_at(item.id, item.lesson)
         start = Content.assemble(
             (" enter ", "bold reverse $accent"), f" {words['resume' if begun else 'start']}"
         )
@@ -186,8 +198,5 @@ class LessonsScreen(Screen[None]):
     def action_start(self, afresh: bool = False) -> None:
         item, host = self.rows.current, self.host
         if item and item.lesson and not host.lesson_runner:
-            step = 0 if afresh else self.progress.reached.get(item.id, 0)
-            # The file may have been changed since, and the progress by hand.
-            steps = item.lesson.steps
-            step = step if 0 <= step < len(steps) and steps[step].open else 0
+            step = 0 if afresh else self.progress.resume_at(item.id, item.lesson)
             LessonRunner(host, item, self.progress.lang, host.lessons_live).begin(step)

@@ -28,6 +28,8 @@ class Walk:
         )
         self.pages: list[Page] = []
         self.finished = False
+        self.predictions: dict[int, bool] = {}
+        """By the step's number, whether the first try came true."""
 
     @property
     def page(self) -> Page:
@@ -74,7 +76,7 @@ class Walk:
             page.answered = settle(page.step, page.cursor, self.lang, page.facts)
             return
         facts, number = self._facts_now(), page.number + 1
-        pending = Prediction(page.step, page.cursor) if page.is_asking else page.pending
+        pending = Prediction(page.number, page.cursor) if page.is_asking else page.pending
         predicted = None
         if page.step.press:
             predicted, pending = self._settled(pending, page.step, facts), None
@@ -85,7 +87,10 @@ class Walk:
     def _settled(self, guess: Prediction | None, step: LessonStep, facts: Facts) -> Answer | None:
         if guess is None or not holds(step.until, facts):
             return None
-        return settle(guess.step, guess.choice, self.lang, facts)
+        answer = settle(self.lesson.steps[guess.number], guess.choice, self.lang, facts)
+        if answer.right:
+            self.predictions.setdefault(guess.number, answer.is_right)
+        return answer
 
     async def _reach(
         self,
