@@ -1,5 +1,7 @@
 """Messages: what one screen tells the app, for the sake of another."""
 
+from collections.abc import Sequence
+
 from textual.message import Message
 
 from reflectlab.core.events import Event, StepEnded
@@ -8,12 +10,13 @@ from reflectlab.tasks.task import Task
 
 
 class RunTask(Message):
-    """Open the task on the bench, and run it to the end if `start`."""
+    """Open the task on the bench, and run it to the end if `start`. `→` then goes `among` these."""
 
-    def __init__(self, task: Task, start: bool) -> None:
+    def __init__(self, task: Task, start: bool, among: Sequence[Task] = ()) -> None:
         super().__init__()
         self.task = task
         self.start = start
+        self.among = among
 
 
 class TasksChanged(Message):

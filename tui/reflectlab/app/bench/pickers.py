@@ -120,7 +120,14 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
         return item.prompt
 
     def choice(self, item: Task) -> tuple[Task, list[Task]]:
-        return item, next(listed for listed in self._lists if item in listed)
+        """A search that found several tasks is a list too."""
+        found = list(self.rows.items) if self.query_one(LineInput).value.strip() else []
+        if found[1:]:
+            self._bench_state.found = found
+            return item, found
+        homes = [listed for listed in self._lists if item in listed]
+        # Otherwise there would be no way out of an earlier search.
+        return item, next((it for it in homes if it != self._bench_state.found), homes[0])
 
 
 class RunPicker(Picker[Entry | str, Entry | str]):

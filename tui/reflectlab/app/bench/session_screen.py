@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import math
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 from textual import on
@@ -70,7 +71,7 @@ class SessionScreen(FourPanes):
             self.session = self.bench_state.open_session(self.warn)
         self._present()
 
-    def open_task(self, task: Task, among: list[Task] | None = None) -> None:
+    def open_task(self, task: Task, among: Sequence[Task] = ()) -> None:
         self.bench_state.open_task(task, among)
         self.action_start_over()
 
@@ -209,7 +210,12 @@ class SessionScreen(FourPanes):
         return [it for it in self.bench_state.arms if self._judges or not arm_kind(it).has_judges]
 
     def action_next_arm(self) -> None:
-        arms, current = self.arms, self.session.track.arm
+        arms, current, bench_state = self.arms, self.session.track.arm, self.bench_state
+        past = bench_state.replaying
+        if past and not (bench_state.live or bench_state.selection.stand_ins):
+            # The others would end at a step that nothing can answer.
+            recorded = [it for it in arms if it in (Arm.NONE, *past.arms)]
+            arms = recorded if recorded[1:] else arms
         place = arms.index(current) if current in arms else -1
         self.turn_to(arms[(place + 1) % len(arms)])
 

@@ -1,6 +1,6 @@
 """Bench state: what is selected, as one frozen value, and the models that can answer for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -76,6 +76,8 @@ class BenchState:
         self.role_models = RoleModels(live, settings.keys)
         self._selection = Selection(plan, lang, agent=agent, checker=settings.checker)
         self.own: set[Task] = set()
+        self.found: list[Task] = []
+        """What the latest search for a task found."""
         self._named: tuple[str, list[Task]] = "", []
         """What the app was started on, and its tasks."""
         self.offered_agent: Path | None = None
@@ -248,10 +250,13 @@ class BenchState:
             arm=arm,
         )
 
-    def open_task(self, task: Task, among: list[Task] | None = None) -> None:
+    def open_task(self, task: Task, among: Sequence[Task] = ()) -> None:
+        """`among` is the list that it came from. A task from none joins the list that is open."""
         tasks, place = self.selection.tasks, self.selection.place
-        if task not in tasks:
-            tasks = among or [*tasks[:place], task, *tasks[place:]]
+        if task in among and list(among) != tasks:
+            tasks = list(among)
+        elif task not in tasks:
+            tasks = [*tasks[:place], task, *tasks[place:]]
         self.selection = replace(self.selection, tasks=tasks, place=tasks.index(task))
 
     def move(self, by: int) -> None:
@@ -292,9 +297,12 @@ class BenchState:
         await self.role_models.change(live, settings.keys)
 
     def go_live(self) -> None:
-        """Leave the replay, keeping the task."""
-        self.selection = replace(self.selection, past=None)
-        if self.task in (suite := self.suite()):
+        """Leave the replay, keeping the task and any list that the user chose."""
+        was = self.selection
+        self.selection = replace(was, past=None)
+        came_with_it = was.past and was.tasks == was.past.tasks
+        is_unchosen = came_with_it and not (was.chose_past and was.tasks[1:])
+        if is_unchosen and self.task in (suite := self.suite()):
             self._relist(suite)
 
     def set_language(self, lang: Lang) -> None:
@@ -308,7 +316,8 @@ class BenchState:
         self.selection = replace(chosen, lang=None)
         if not is_shipped or (chosen.past and chosen.chose_past):
             return False
-        self._relist(self.suite())
+        listed = {task.id for task in chosen.tasks}
+        self._relist([task for task in self.suite() if task.id in listed] or self.suite())
         if chosen.past and not self.live:
             self._turn_to_recording()
             if not self.replaying:
