@@ -132,8 +132,8 @@ class LessonRunner:
                 progress.reached[id], progress.editions[id] = page.number, walk.lesson.edition
         progress.save()
 
-    def holds_back(self, event: Event) -> bool:
-        """The app asks this of every event before it handles it."""
+    async def takes(self, event: Event) -> bool:
+        """The app offers it every event first, and handles only those that it leaves."""
         return False
 
     def catch_up(self) -> None:
