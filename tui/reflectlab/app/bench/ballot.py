@@ -1,6 +1,6 @@
-"""The ballot: the room's vote on an answer, and how the room has done so far."""
+"""The ballot: the room's vote on an answer, and how the room and the critic have done so far."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from textual.content import Content
 
@@ -10,77 +10,142 @@ from reflectlab.core.translation import tr, tr_later, tr_plural
 
 _SIDES = {True: ("y", tr_later("It is right"), GOOD), False: ("w", tr_later("It is wrong"), BAD)}
 _LONGEST_BAR = 60
-_KEY_AND_COUNT = 11
+_KEY_AND_COUNT = 14
+_MOST_DIGITS = 3
 
 
 @dataclass
 class Vote:
-    right: int = 0
-    wrong: int = 0
+    """Each count is by what was said: True for “it is right”."""
+
+    task: str = ""
+    hands: dict[bool, int] = field(default_factory=lambda: {True: 0, False: 0})
+    """What the teacher has counted."""
+    sent: dict[bool, int] = field(default_factory=lambda: {True: 0, False: 0})
+    """What has come from anywhere else."""
     truth: bool | None = None
     """Whether the answer was right, once that has been revealed."""
+    critic_was_right: bool | None = None
 
-    def hands(self, says_right: bool) -> int:
-        return self.right if says_right else self.wrong
+    def total(self, says_right: bool) -> int:
+        return self.hands[says_right] + self.sent[says_right]
+
+    @property
+    def lead(self) -> int | None:
+        """By how many the room was right. None if nobody voted, or before the reveal."""
+        if self.truth is None or not self.total(True) + self.total(False):
+            return None
+        return self.total(self.truth) - self.total(not self.truth)
 
 
 class Ballot(KeyLabels):
-    DEFAULT_CSS = "Ballot { height: 3; padding: 0 2; }"
+    DEFAULT_CSS = "Ballot { height: 3; padding: 0 2; text-wrap: nowrap; text-overflow: ellipsis; }"
 
-    def __init__(self) -> None:
+    def __init__(self, votes: list[Vote]) -> None:
         super().__init__()
-        self.votes = [Vote()]
+        self.votes = votes
+        self._side = True
+        """The one that digits are for."""
+        self._typed: str | None = None
 
     @property
     def vote(self) -> Vote:
         return self.votes[-1]
 
-    def next_vote(self) -> None:
-        self.votes.append(Vote())
-        self.refresh()
+    @property
+    def is_typing(self) -> bool:
+        return self._typed is not None
+
+    def open(self, task: str) -> None:
+        """A vote on this task that is still open carries on."""
+        if not self.votes or self.vote.task != task or self.vote.truth is not None:
+            self.votes.append(Vote(task))
+        self._point_at(True)
+
+    def start_afresh(self) -> None:
+        self.votes[:] = [Vote(self.vote.task, truth=self.vote.truth)]
+        self._point_at(True)
+
+    def take_sent(self, right: int, wrong: int) -> None:
+        """Votes that were not counted by hand. They are added to the hands."""
+        if self.vote.truth is None:
+            self.vote.sent = {True: right, False: wrong}
+            self.refresh()
 
     def count(self, says_right: bool, by: int) -> None:
-        if (vote := self.vote).truth is None:
-            hands = max(0, vote.hands(says_right) + by)
-            vote.right, vote.wrong = (hands, vote.wrong) if says_right else (vote.right, hands)
-            self.refresh()
+        self._set(says_right, self.vote.hands[says_right] + by)
+        self._point_at(says_right)
+
+    def type(self, digit: str) -> None:
+        """No digit rubs the last one out."""
+        if self.vote.truth is None:
+            shown = str(self.vote.hands[self._side])
+            typed = (self._typed or "") + digit if digit else shown[:-1]
+            self._typed = typed.lstrip("0")[:_MOST_DIGITS]
+            self._set(self._side, int(self._typed or 0))
+
+    def end_typing(self, go_on: bool) -> None:
+        """After the count for “right” comes that for “wrong”."""
+        to_wrong = go_on and self._side
+        self._point_at(not to_wrong, "" if to_wrong else None)
 
     def settle(self, truth: bool) -> None:
         self.vote.truth = truth
+        self._point_at(True)
+
+    def score_critic(self, was_right: bool) -> None:
+        self.vote.critic_was_right = was_right
+        self.refresh()
+
+    def _set(self, says_right: bool, hands: int) -> None:
+        if self.vote.truth is None:
+            self.vote.hands[says_right] = max(0, hands)
+            self.refresh()
+
+    def _point_at(self, side: bool, typed: str | None = None) -> None:
+        self._side, self._typed = side, typed
         self.refresh()
 
     def render(self) -> Content:
-        return Content("\n").join([self._side(True), self._side(False), self._standing()])
+        return Content("\n").join([self._row(True), self._row(False), self._last_row()])
 
-    def _side(self, says_right: bool) -> Content:
+    def _row(self, says_right: bool) -> Content:
         (key, label, colour), vote = _SIDES[says_right], self.vote
         width, truth = max(len(tr(it)) for _, it, _ in _SIDES.values()), f" ◀ {tr('so it was')}"
         room = max(1, min(self.size.width - width - len(truth) - _KEY_AND_COUNT, _LONGEST_BAR))
-        cells = vote.hands(says_right) * min(2, room / max(vote.right, vote.wrong, 1))
+        total = vote.total(says_right)
+        cells = total * min(2, room / max(vote.total(True), vote.total(False), 1))
+        is_marked = vote.truth is None and says_right is self._side
         row = Content.assemble(
             (f"{key} ", "bold $text-primary"),
-            (f"{tr(label):<{width}} {vote.hands(says_right):>3} ", "bold"),
-            ("█" * round(cells), colour),
+            (f"{tr(label):<{width}} {'▸' if is_marked else ' '}", "bold"),
+            (f"{total:>3} ", "bold reverse" if is_marked and self.is_typing else "bold"),
+            (f" {'█' * round(cells)}", colour),
             (truth, "bold") if vote.truth is says_right else "",
         )
         return pressing(key, row)
 
-    def _standing(self) -> Content:
-        settled = [
-            (it, it.truth) for it in self.votes if it.truth is not None and it.right + it.wrong
-        ]
-        if not settled:
-            return Content.styled(
-                tr("Press a key for each hand. With shift it takes one back."), MUTED
+    def _last_row(self) -> Content:
+        if self.is_typing:
+            return Content.styled(tr("Type the number of hands, then press enter."), MUTED)
+        if scores := self._scores():
+            return Content.styled("  ·  ".join(scores), "bold")
+        hint = tr("Type the number of hands, or press y or w for each.")
+        return Content.styled(hint if self.vote.truth is None else "", MUTED)
+
+    def _scores(self) -> list[str]:
+        leads = [it.lead for it in self.votes if it.lead is not None]
+        critic = [it.critic_was_right for it in self.votes if it.critic_was_right is not None]
+        scores = []
+        if leads:
+            won, ties = sum(lead > 0 for lead in leads), leads.count(0)
+            # Translators: how often the majority of the class judged an answer rightly.
+            room = tr("The room: {won} of {total} right", won=won, total=len(leads))
+            tied = tr_plural("{n:,} tie", "{n:,} ties", ties)
+            scores.append(f"{room} ({tied})" if ties else room)
+        if critic:
+            # Translators: how often the critic judged an answer rightly.
+            scores.append(
+                tr("The critic: {won} of {total} right", won=sum(critic), total=len(critic))
             )
-        won = sum(vote.hands(truth) > vote.hands(not truth) for vote, truth in settled)
-        ties = sum(vote.right == vote.wrong for vote, _ in settled)
-        majority = tr_plural(
-            "The room's majority was right in {won} of {n:,} vote.",
-            "The room's majority was right in {won} of {n:,} votes.",
-            len(settled) - ties,
-            won=won,
-        )
-        tied = tr_plural("{n:,} vote ended in a tie.", "{n:,} votes ended in a tie.", ties)
-        said = ([majority] if ties < len(settled) else []) + ([tied] if ties else [])
-        return Content.styled(" ".join(said), MUTED)
+        return scores

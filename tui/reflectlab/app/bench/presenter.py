@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 from textual import events
@@ -11,8 +12,9 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Static
 
-from reflectlab.app.bench.ballot import Ballot
+from reflectlab.app.bench.ballot import Ballot, Vote
 from reflectlab.app.bench.panes.question import QuestionBar
+from reflectlab.app.bench.presenter_reveal import Reveal, first_review
 from reflectlab.app.bench.run_state import evaluates
 from reflectlab.app.bench.session_screen import SessionScreen
 from reflectlab.app.status import describe_source
@@ -21,6 +23,7 @@ from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.key_labels import clickable
 from reflectlab.app.widgets.pane.pane import Pane
 from reflectlab.checks.reviews.verdict import read_verdict
+from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import (
     CallBegan,
@@ -32,16 +35,18 @@ from reflectlab.core.events import (
     VotesCounted,
 )
 from reflectlab.core.languages import Lang
-from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Address, Arm, CallStep, CheckStep, Role
+from reflectlab.core.outcomes import CriticGrade, Outcome, grade_critic
+from reflectlab.core.steps import Address, CallStep, Origin, Role
 from reflectlab.core.thinking import Piece
 from reflectlab.core.translation import tr, tr_later
 from reflectlab.models.recording import NotRecorded
 from reflectlab.patterns.arms.table import arm_kind
 
-_HIDDEN = tr_later("The key and the finding are hidden. Take the room's vote, then press enter.")
+_HIDDEN = tr_later("The expected answer is hidden. Take the room's vote, then press enter.")
 _SENTENCE_END = re.compile(r"(?<=\n)|(?<=[.!?] )")
 _LONGEST_HELD = 2000
+_VOTES: WeakKeyDictionary[SessionScreen, list[Vote]] = WeakKeyDictionary()
+"""For each bench, so that leaving the presenter by mistake loses no score."""
 
 
 class SpoilerFilter:
@@ -86,7 +91,7 @@ class PresenterScreen(SessionScreen):
             "enter",
             "reveal",
             tr_later("Reveal"),
-            tooltip=tr_later("Show the key, the finding and the verdict"),
+            tooltip=tr_later("Show the expected answer, and who was right"),
         ),
         Binding(
             "tab",
@@ -154,6 +159,17 @@ class PresenterScreen(SessionScreen):
             False,
             tooltip=tr_later("Take one back from wrong"),
         ),
+        *(Binding(digit, f"type('{digit}')", show=False) for digit in "0123456789"),
+        Binding("backspace", "type('')", show=False),
+        # These lead to screens that show expected answers.
+        Binding("f2,f3,f4,f5,shift+f5", "stay", show=False),
+        Binding(
+            "X",
+            "start_afresh",
+            tr_later("Clear the score"),
+            False,
+            tooltip=tr_later("Start the room's and the critic's scores again"),
+        ),
         Binding(
             "escape,P",
             "leave",
@@ -165,14 +181,16 @@ class PresenterScreen(SessionScreen):
     def __init__(self, bench: SessionScreen) -> None:
         super().__init__(bench.bench_state, bench.session)
         self._bench = bench
-        self.ballot, self._tabs = Ballot(), Static(id="pane-tabs")
+        self.ballot, self._tabs = Ballot(_VOTES.setdefault(bench, [])), Static(id="pane-tabs")
+        self.ballot.open(self.session.task.id)
+        self.reveal = Reveal()
         self.revealed = False
         self._spoiler_filter = SpoilerFilter(self.session.task.lang)
         view = self.view
         self._panes: list[Pane] = [view.author, view.critic, view.checker, view.tokens]
 
     def compose(self) -> ComposeResult:
-        yield from (QuestionBar(), self._tabs, self.view, self.ballot, KeyBar())
+        yield from (QuestionBar(), self._tabs, self.reveal, self.view, self.ballot, KeyBar())
 
     def on_mount(self) -> None:
         self._bench.session_worker.cancel()
@@ -184,6 +202,9 @@ class PresenterScreen(SessionScreen):
     def on_unmount(self) -> None:
         self.session_worker.cancel()
         if self.app.is_running:
+            if not self.revealed:
+                # The bench hides nothing, so it goes back to before the answer.
+                self.session.show_first(0)
             self._bench.take_over(self.session)
 
     def invitation(self) -> str:
@@ -205,11 +226,23 @@ class PresenterScreen(SessionScreen):
             self._show(self.view.critic if speaks else self.view.author)
         elif isinstance(event, VotesCounted) and event.votes[1:] and not self.revealed:
             self._show(self.view.critic)
-        step = event.step if isinstance(event, StepEnded) else None
-        if self.revealed and isinstance(step, CheckStep) and step.address.arm == Arm.NONE:
-            scored = step.grade.outcome is not Outcome.DOWN and not step.grade.keyless
-            if scored:
-                self.ballot.settle(step.grade.outcome is Outcome.RIGHT)
+        if self.revealed and not isinstance(event, Progress):
+            self._keep_score()
+
+    def _keep_score(self) -> None:
+        state = self.view.state
+        self.reveal.show(state)
+        if not state.is_streaming:
+            self.view.author.pin_highlight()
+        else:
+            self.view.author.action_scroll_end()
+        if not (grade := state.first_grade) or grade.score is None:
+            return
+        self.ballot.settle(grade.outcome is Outcome.RIGHT)
+        review = first_review(state)
+        if review and review.reading and review.origin not in (Origin.PERSON, Origin.FIXED):
+            found = grade_critic(grade.outcome, review.reading.verdict)
+            self.ballot.score_critic(found in (CriticGrade.CAUGHT, CriticGrade.AGREED))
 
     def refused(self, error: UserError) -> None:
         unrecorded = UserError(
@@ -229,7 +262,9 @@ class PresenterScreen(SessionScreen):
             super().advance(min(steps, left))
 
     def action_reveal(self) -> None:
-        if self.view.state.is_streaming:
+        if self.ballot.is_typing:
+            self.ballot.end_typing(go_on=True)
+        elif self.view.state.is_streaming:
             self.remind(tr("Wait for the reply to end, or stop it with esc."))
         elif not self.session.turns_shown:
             self.remind(tr("There is nothing to reveal yet. Press space for the answer."))
@@ -237,22 +272,37 @@ class PresenterScreen(SessionScreen):
             self.revealed = True
             self.app.clear_notifications()
             self.launch(0)
-            self._show(self.view.checker)
+            self._show(self.view.author if self._is_checked else self.view.checker)
+
+    @property
+    def _is_checked(self) -> bool:
+        return self.session.task.check != NO_KEY or bool(self.view.state.plan.own_checker)
 
     def action_move(self, by: int) -> None:
         self.revealed = False
-        self.ballot.next_vote()
         super().action_move(by)
+        self.ballot.open(self.session.task.id)
         self._show(self.view.author)
 
     def action_vote(self, says_right: bool, by: int) -> None:
         self.ballot.count(says_right, by)
+
+    def action_type(self, digit: str) -> None:
+        self.ballot.type(digit)
+
+    def action_start_afresh(self) -> None:
+        self.ballot.start_afresh()
+
+    def action_stay(self) -> None:
+        self.remind(tr("Press esc to leave the presenter first."))
 
     def action_turn(self, by: int) -> None:
         place = self._panes.index(self.view.enlarged or self.view.author)
         self._show(self._panes[(place + by) % len(self._panes)])
 
     def _show(self, chosen: Pane) -> None:
+        is_reveal = self.revealed and self._is_checked and chosen is self.view.author
+        self.set_class(is_reveal, "revealing")
         self.view.enlarge(chosen)
         chosen.focus()
         self.view.draw_soon()
@@ -271,7 +321,9 @@ class PresenterScreen(SessionScreen):
             self._show(self._panes[place])
 
     def action_leave(self) -> None:
-        if self.view.state.is_streaming:
+        if self.ballot.is_typing:
+            self.ballot.end_typing(go_on=False)
+        elif self.view.state.is_streaming:
             self.action_stop()
         elif self.is_active:
             self.dismiss()
