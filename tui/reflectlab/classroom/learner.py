@@ -17,8 +17,10 @@ class Learner:
     tokens: int = 0
     last_key_at: float = 0.0
     """As `time.time` gives it. Joining, a tap and a vote count as keys."""
-    pass_digest: str = ""
-    """Of the secret that their browser holds."""
+    extra_tokens: int = 0
+    """What the teacher has allowed beyond each seat's limit."""
+    secret: str = ""
+    """What their browser holds, in a cookie."""
     way_back: str = ""
     """What they type beside their name to get this seat on another device."""
     link: Link | None = None

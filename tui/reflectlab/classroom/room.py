@@ -27,7 +27,8 @@ class _StoredLearner(msgspec.Struct):
     lang: str
     tokens: int = 0
     last_key_at: float = 0.0
-    pass_digest: str = ""
+    extra_tokens: int = 0
+    secret: str = ""
     way_back: str = ""
 
 
@@ -100,7 +101,7 @@ class Room:
     def add(self, name: str, lang: str) -> Learner:
         seat = secrets.token_hex(6)
         learner = Learner(seat, name, lang, self._folder_of(seat), 0, time.time())
-        learner.way_back = new_code()
+        learner.secret, learner.way_back = secrets.token_urlsafe(32), new_code()
         self.learners[seat] = learner
         self.changed()
         return learner

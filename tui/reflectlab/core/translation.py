@@ -6,7 +6,7 @@ A number with a format, as in {n:,} or {share:.2f}, is written as the language w
 import gettext
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache, cached_property
 from itertools import pairwise
@@ -68,7 +68,9 @@ class _Catalogue(gettext.GNUTranslations):
 _ENGLISH = gettext.NullTranslations()
 _chosen = _ENGLISH
 _language = "en"
-_for_scripts = ContextVar("for_scripts", default=False)
+_meanwhile: ContextVar[tuple[gettext.NullTranslations, str] | None] = ContextVar(
+    "meanwhile", default=None
+)
 
 
 def language_code(name: str) -> str:
@@ -83,29 +85,37 @@ def offered_languages() -> list[str]:
 def use_language(language: str, folder: Path = LOCALE_DIR) -> None:
     """Show text in this language from now on, or in English if it has no catalogue."""
     global _chosen, _language
-    language = language_code(language)
-    _chosen = gettext.translation(DOMAIN, folder, [language], _Catalogue, fallback=True)
+    _chosen, _language = _found(language_code(language), folder)
+
+
+def _found(language: str, folder: Path) -> tuple[gettext.NullTranslations, str]:
+    catalogue = gettext.translation(DOMAIN, folder, [language], _Catalogue, fallback=True)
     found = gettext.find(DOMAIN, folder, [language])
-    _language = Path(found).parents[1].name if found else "en"
+    return catalogue, Path(found).parents[1].name if found else "en"
 
 
 def current_language() -> str:
     """The language that `tr` gives, such as pl, for names that Babel translates."""
-    return "en" if _for_scripts.get() else _language
+    return (_meanwhile.get() or (_chosen, _language))[1]
+
+
+def in_english() -> AbstractContextManager[None]:
+    """For JSON, CSV headers and whatever else a script reads."""
+    return in_language("en")
 
 
 @contextmanager
-def in_english() -> Iterator[None]:
-    """For JSON, CSV headers and whatever else a script reads."""
-    before = _for_scripts.set(True)
+def in_language(language: str) -> Iterator[None]:
+    """For a text that someone else reads, as a learner does a page of the class."""
+    before = _meanwhile.set((_ENGLISH, "en") if language == "en" else _found(language, LOCALE_DIR))
     try:
         yield
     finally:
-        _for_scripts.reset(before)
+        _meanwhile.reset(before)
 
 
 def _catalogue() -> gettext.NullTranslations:
-    return _ENGLISH if _for_scripts.get() else _chosen
+    return (_meanwhile.get() or (_chosen, _language))[0]
 
 
 def _notation() -> Notation:
