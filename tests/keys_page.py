@@ -3,14 +3,15 @@
 python -m tests.keys_page
 """
 
+from itertools import chain
 from pathlib import Path
 
-from textual.binding import Binding
 from textual.keys import format_key
 
 from reflectlab.app.app import ReflectApp
 from reflectlab.app.bench.presenter import PresenterScreen
 from reflectlab.app.bench.screen import BenchScreen
+from reflectlab.app.commands import in_groups
 from reflectlab.app.experiments.screen import ExperimentsScreen
 from reflectlab.app.lessons.screen import LessonsScreen
 from reflectlab.app.prompts.rating import RatingScreen
@@ -33,10 +34,14 @@ SCREENS = {
 OPENING = """# Keys
 
 `?` lists the keys of the screen that you are on, and `ctrl+p` finds an action by name. The bottom
-row, the tabs and the lists also take clicks. While you are typing, use the function keys.
+row, the tabs, the lists and the rows of `?` also take clicks. While you are typing, use the
+function keys.
 
-VS Code keeps `ctrl+q`, `ctrl+p`, `ctrl+g`, `f1`, `f5` and `f6` for itself, so the tables give a
-second key beside each. It works in any terminal, and in VS Code's it is the one that the app shows.
+VS Code keeps `ctrl+q`, `ctrl+p`, `ctrl+g`, `f1`, `f3`, `f5` and `f6` for itself, and a browser may
+keep `ctrl+q`, `ctrl+p`, `ctrl+t`, `ctrl+n` and `f6`. The tables give a second key beside each,
+which works in any terminal, and the app shows the one that works where it runs. VS Code also takes
+`f10` and `shift+f5` while its debugger runs. `ctrl+c` pressed twice quits then too, once any dialog
+is closed.
 
 In a pane, `tab` moves to the next one, `↑` and `↓` scroll and stop it following a stream, and `end`
 follows again. Copying uses the terminal's clipboard sequence (OSC 52). macOS Terminal ignores it,
@@ -45,12 +50,13 @@ and tmux needs `set -g set-clipboard on`.
 
 
 def rows(screen):
-    keys = {}
-    for binding in Binding.make_bindings(screen.BINDINGS):
-        if binding.tooltip:
+    for heading, actions in in_groups(screen.BINDINGS).items():
+        yield f"| | **{heading}** |"
+        keys = {}
+        for binding in chain.from_iterable(actions):
             name = binding.key if binding.key == "enter" else format_key(binding.key)
             keys.setdefault(binding.tooltip, []).append(f"`{name}`")
-    return [f"| {', '.join(names)} | {meaning} |" for meaning, names in keys.items()]
+        yield from (f"| {', '.join(names)} | {meaning} |" for meaning, names in keys.items())
 
 
 def page():

@@ -153,7 +153,7 @@ def offline_at(task):
 def test_the_bench_calls_it_a_handed_out_replay(hand_out, recorded):
     hand_out("--run", recorded)
     bench_state = offline_at("my-1")
-    assert describe_source(bench_state).plain.startswith("▶ REPLAY, handed out")
+    assert describe_source(bench_state).plain.startswith("▶ replay, handed out")
     assert "replay of a run that was handed out" in invitation(bench_state)
 
 

@@ -7,23 +7,27 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from math import inf
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from textual import work
 from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.reactive import var
 from textual.screen import Screen
 from textual.theme import Theme, ThemeProvider
 from textual.worker import WorkerError
 
 from reflectlab.app import themes
+from reflectlab.app.app_keys import APP_KEYS
 from reflectlab.app.bench.screen import BenchScreen
-from reflectlab.app.commands import commands_of
+from reflectlab.app.commands import Command, commands_of
 from reflectlab.app.connect.connection import Connection
 from reflectlab.app.experiment_runner import ExperimentRunner
-from reflectlab.app.keys import with_second, working_key
+from reflectlab.app.keys import working_key
 from reflectlab.app.messages import ModelWanted, RunTask, ServerHeard, TasksChanged, ViewChanged
 from reflectlab.app.palette import CommandPalette
 from reflectlab.app.plain_app import PlainApp
@@ -31,14 +35,16 @@ from reflectlab.app.status import describe_source
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.config import load_config, save_config
 from reflectlab.core.errors import UserError
+from reflectlab.core.languages import prefer_lang
 from reflectlab.core.steps import ArmLabel
-from reflectlab.core.translation import current_language, tr, tr_later, use_language
+from reflectlab.core.translation import current_language, tr, use_language
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.history import Entry
 from reflectlab.tasks.task import Task
 
 if TYPE_CHECKING:
     from reflectlab.app.lessons.runner import LessonRunner
+    from reflectlab.classroom.ballot_box import BallotBox
 
 _NEEDED_SOON = (
     "reflectlab.runs.dispatch",
@@ -52,90 +58,13 @@ _NEEDED_SOON = (
     "reflectlab.app.experiments.screen",
     "reflectlab.app.prompts.screen",
 )
+_SECONDS_TO_REPEAT = 3
 
 
 class ReflectApp(PlainApp):
     TITLE = "reflectlab"
     CSS_PATH = ["app.tcss", "lessons/guide.tcss"]
-    BINDINGS = [
-        Binding(
-            f"question_mark,{with_second('f1')}",
-            "help",
-            tr_later("Help"),
-            tooltip=tr_later("These keys, and what findings mean"),
-        ),
-        Binding(
-            "1,f2", "tab('bench')", tr_later("Bench"), False, tooltip=tr_later("Go to the bench")
-        ),
-        Binding(
-            "2,f3",
-            "tab('tasks')",
-            tr_later("Tasks"),
-            False,
-            tooltip=tr_later("Go to your own tasks"),
-        ),
-        Binding(
-            "3,f4",
-            "tab('experiments')",
-            tr_later("Experiments"),
-            False,
-            tooltip=tr_later("Go to experiments"),
-        ),
-        Binding(
-            f"4,{with_second('f5')}",
-            "tab('prompts')",
-            tr_later("Prompts"),
-            False,
-            tooltip=tr_later("Go to judges and prompts"),
-        ),
-        Binding(
-            "5",
-            "tab('lessons')",
-            tr_later("Lessons"),
-            False,
-            tooltip=tr_later("Go to the lessons, or leave one"),
-        ),
-        # A text box has its own use for f6.
-        Binding(
-            with_second("f6"),
-            "tab('lessons')",
-            tr_later("Lessons"),
-            False,
-            priority=True,
-            tooltip=tr_later("Go to lessons"),
-        ),
-        Binding("f8", "lesson_on", show=False, priority=True),
-        Binding(
-            "L",
-            "choose_language",
-            tr_later("Language"),
-            False,
-            tooltip=tr_later("Change the language of the screens"),
-        ),
-        Binding(
-            "ctrl+t",
-            "light_or_dark",
-            tr_later("Light or dark"),
-            False,
-            tooltip=tr_later("Switch light and dark"),
-        ),
-        Binding(
-            with_second("ctrl+p"),
-            "command_palette",
-            tr_later("Palette"),
-            False,
-            priority=True,
-            tooltip=tr_later("Find any action"),
-        ),
-        Binding(
-            with_second("ctrl+q"),
-            "quit",
-            tr_later("Quit"),
-            False,
-            priority=True,
-            tooltip=tr_later("Leave reflectlab"),
-        ),
-    ]
+    BINDINGS = APP_KEYS
 
     status = var(Content())
     """What answers on the bench, which may be a replay."""
@@ -152,6 +81,10 @@ class ReflectApp(PlainApp):
         self.lessons_live = False
         self.opening: Callable[[ReflectApp], None] | None = None
         """Takes the app somewhere else than the bench, once that is there."""
+        self.class_screen: Callable[[], Screen[None]] | None = None
+        """Makes the Class tab, which is there only while a class is on."""
+        self.ballot_box: BallotBox | None = None
+        self._asked_to_quit = -inf
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = theme if theme and theme in self.available_themes else themes.DARK.name
@@ -165,6 +98,13 @@ class ReflectApp(PlainApp):
         return super().get_key_display(
             binding.with_key(working_key(binding.key), binding.key_display)
         )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return (action, parameters) != ("tab", ("class",)) or self.class_screen is not None
+
+    def offers(self, action: str, owner: DOMNode) -> bool:
+        is_absent = action == "tab('class')" and self.class_screen is None
+        return not is_absent and super().offers(action, owner)
 
     async def on_mount(self) -> None:
         await self.push_screen(self.bench)
@@ -288,6 +228,8 @@ class ReflectApp(PlainApp):
             if lesson_runner := self.lesson_runner:
                 await lesson_runner.end()
             self.push_screen(LessonsScreen(self, lesson_runner))
+        elif name == "class" and self.class_screen:
+            self.push_screen(self.class_screen())
 
     @work(group="leaving")
     async def action_choose_language(self) -> None:
@@ -304,6 +246,7 @@ class ReflectApp(PlainApp):
             if self.lesson_runner:
                 await self.lesson_runner.end()
             use_language(code)
+            prefer_lang(None)
             self.clear_notifications()
             self.connection.heard()
             self.bench.follow_language()
@@ -333,12 +276,22 @@ class ReflectApp(PlainApp):
             self.exit()
 
     def action_help_quit(self) -> None:
-        self.notify(tr("Press {key} to quit.", key=working_key("ctrl+q")))
+        """ctrl+c copies, so once is not enough. Twice works where no other key gets through."""
+        before, self._asked_to_quit = self._asked_to_quit, monotonic()
+        if self._asked_to_quit - before < _SECONDS_TO_REPEAT:
+            self.call_next(self.action_quit)
+        else:
+            how = tr("To quit, press ctrl+c again, or {key}.", key=working_key("ctrl+q"))
+            self.notify(how, timeout=_SECONDS_TO_REPEAT)
 
     def action_help(self) -> None:
         from reflectlab.app.help import HelpScreen
 
-        self.push_screen(HelpScreen(commands_of(self.screen)))
+        self.push_screen(HelpScreen(commands_of(self.screen)), self._run_command)
+
+    async def _run_command(self, command: Command | None) -> None:
+        if command:
+            self.call_later(self.run_action, command.binding.action, command.owner)
 
     def action_command_palette(self) -> None:
         if not isinstance(self.screen, CommandPalette):

@@ -1,23 +1,42 @@
-"""Second keys, one for each key that VS Code keeps from the programs in its terminal."""
+"""Second keys, for those that VS Code's terminal or a browser keeps for itself.
+
+VS Code keeps a key whose command is in `terminal.integrated.commandsToSkipShell`. It takes f10 and
+shift+f5 too, but only while its debugger runs, and ctrl+c pressed twice quits even then.
+"""
 
 import os
 
-# None of these is used by a text field, or by tmux.
+from reflectlab.core.permissions import permissions
+
+# The first is the one to show. Of these, a text box uses only f7, and tmux none.
 SECOND_KEYS = {
-    "ctrl+q": "f10",
-    "ctrl+p": "ctrl+n",
-    "ctrl+g": "ctrl+l",
-    "f1": "f12",
-    "f5": "shift+f5",
-    "f6": "f9",
+    "ctrl+q": ("f10",),
+    "ctrl+p": ("f7", "ctrl+n"),
+    "ctrl+g": ("ctrl+l",),
+    "ctrl+t": ("T",),
+    "f1": ("f12",),
+    "f3": ("shift+f2",),
+    "f5": ("shift+f5",),
+    "f6": ("f9",),
 }
+_KEPT_BY_VS_CODE = ("ctrl+q", "ctrl+p", "ctrl+g", "f1", "f3", "f5", "f6")
+_KEPT_BY_BROWSERS = ("ctrl+q", "ctrl+p", "ctrl+t", "f6")
 
 
 def with_second(key: str) -> str:
-    """Both keys, for a binding. Both are bound in every terminal."""
-    return f"{key},{SECOND_KEYS[key]}"
+    """All the keys, for a binding. All are bound in every terminal."""
+    return ",".join([key, *SECOND_KEYS[key]])
 
 
 def working_key(key: str) -> str:
     """The one to name to the user."""
-    return SECOND_KEYS.get(key, key) if os.environ.get("TERM_PROGRAM") == "vscode" else key
+    kept: tuple[str, ...] = ()
+    if permissions().is_seat:
+        kept = _KEPT_BY_BROWSERS
+    elif os.environ.get("TERM_PROGRAM") == "vscode":
+        kept = _KEPT_BY_VS_CODE
+    return SECOND_KEYS[key][0] if key in kept else key
+
+
+def is_second(key: str) -> bool:
+    return any(key in others for others in SECOND_KEYS.values())

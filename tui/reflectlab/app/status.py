@@ -39,9 +39,7 @@ def describe_source(
 
 def _source(bench_state: BenchState, down: bool, went_live: bool) -> Content:
     if (past := bench_state.replaying) and not (went_live and bench_state.live):
-        label = tr("▶ RECORDING") if past.shipped else tr("▶ REPLAY")
-        if is_handed_out(past.path):
-            label = tr("▶ REPLAY, handed out")
+        label = tr("▶ replay, handed out") if is_handed_out(past.path) else tr("▶ replay")
         # The given reply is what is on show, and the run's author did not write it.
         models = None if is_given(bench_state.task) else _models(past.header.model_names())
         return _status(label, "$text-accent", models)

@@ -45,7 +45,7 @@ from reflectlab.runs.log.records import (
 from reflectlab.runs.log.writer import read_order, runs_dir
 from reflectlab.tasks.task import Task
 
-_BENCH_OPENS_ON = "calendar-en-smollm2-1.7b"
+_LISTED_FIRST = "calendar-en-smollm2-1.7b"
 EXPERIMENTS_OPEN_ON = "arms-en-granite-3.3-2b"
 _HANDED_OUT = "recordings/*.jsonl"
 _LONGEST_LINE = 256_000_000
@@ -117,10 +117,18 @@ class PastRun:
         return sorted(ran, key=place_in_table)
 
 
+def _shipped_dir() -> Path:
+    return Path(str(resources.files("reflectlab_recordings")))
+
+
+def shipped_recording(name: str) -> Entry:
+    return read_entry(_shipped_dir() / f"{name}.jsonl", shipped=True)
+
+
 def recordings() -> list[Entry]:
-    """The first is the one that the bench opens on."""
-    folder = Path(str(resources.files("reflectlab_recordings")))
-    paths = sorted(folder.glob("*.jsonl"), key=lambda it: (it.stem != _BENCH_OPENS_ON, it.stem))
+    """A task that several of them hold is replayed from the first."""
+    found = _shipped_dir().glob("*.jsonl")
+    paths = sorted(found, key=lambda it: (it.stem != _LISTED_FIRST, it.stem))
     shipped = (read_entry(path, shipped=True) for path in paths)
     # Probes are mostly of altered replies, so no screen or lesson should come to them first.
     return [*sorted(shipped, key=lambda it: bool(it.header.plan.probes)), *_handed_out_recordings()]
