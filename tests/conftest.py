@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from reflectlab.core.translation import use_language
+from reflectlab.models.live import lend_models
 from reflectlab.models.server import discovery
 from reflectlab.models.server import retry_policy as retry_policy
 from tests.app.pilot import adapt_textual
@@ -59,6 +60,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     yield folder
     use_language("en")
+    lend_models(None)
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,8 @@ from reflectlab.core.urls import normalise_url
 MODEL_ROLES = (Role.AUTHOR, Role.CRITIC, Role.JUDGE)
 _KEY_VARIABLE = re.compile(r"REFLECTLAB_(\w+_)?API_KEY")
 BUILT_IN = "local:"
+CLASS_URL = "class:"
+"""Stands for the address of a teacher's model, which a seat is never told."""
 SAMPLING_TEMPERATURE = 0.7
 """For a call that should come out differently each time: a retry, a vote or a proposal."""
 SEEDS = 2**31

@@ -1,0 +1,1 @@
+"""The teacher's model, which serves every seat in turn."""
