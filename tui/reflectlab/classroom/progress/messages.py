@@ -1,5 +1,7 @@
 """Messages between a seat and the Class screen. A learner's work is read from their folder."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from reflectlab.tasks.task import Task
@@ -14,14 +16,16 @@ class Activity(Struct, frozen=True):
     """An editor is open."""
     waiting: bool = False
     """For the model to begin a reply, or to end it."""
-    failed: bool = False
-    """The last call on the bench was down."""
+    failed: Literal["model", "tokens"] | None = None
+    """Why the last call on the bench was down, if it was."""
 
 
 class GoTo(Struct, frozen=True):
-    """To a seat: the task or the lesson that everyone is sent to."""
+    """To a seat: the task or the lesson that everyone is sent to. With neither, nowhere."""
 
-    number: int
+    number: int = 0
+    title: str = ""
+    """For the teacher's screen."""
     task: Task | None = None
     lesson: str = ""
     """The name of its file."""
