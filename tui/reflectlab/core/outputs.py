@@ -19,7 +19,7 @@ from reflectlab.core.paths import config_dir, data_dir
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 
-Kind = Literal["report", "tasks", "handout", "prompt", "rubric", "ratings", "typed text"]
+Kind = Literal["report", "tasks", "handout", "prompt", "rubric", "ratings", "typed text", "class"]
 Format = TypeVar("Format", bound=str)
 
 _LOG_START = b'{"type":"run"'

@@ -1,10 +1,13 @@
 """Reporting: a seat tells the teacher what its learner is doing, and goes where it is sent."""
 
+from typing import Literal
+
 from reflectlab.app.app import ReflectApp
 from reflectlab.app.classroom.following import Follower, is_writing
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.classroom.link import Link
 from reflectlab.classroom.progress.messages import Activity, GoTo
+from reflectlab.core.steps import Result
 
 _SECONDS_BETWEEN_LOOKS = 1
 
@@ -23,6 +26,13 @@ def report_to_teacher(app: ReflectApp, link: Link) -> None:
     app.set_interval(_SECONDS_BETWEEN_LOOKS, look)
 
 
+def _failure(result: Result | None) -> Literal["model", "tokens"] | None:
+    if not (result and result.is_down):
+        return None
+    reasons = result.fault.reasons if result.fault else ()
+    return "tokens" if any(it.code == "class.no_tokens" for it in reasons) else "model"
+
+
 def _activity(app: ReflectApp) -> Activity:
     shown = (it for screen in app.screen_stack for it in screen.children)
     tabs = [it.active for it in shown if isinstance(it, TopBar)]
@@ -33,5 +43,5 @@ def _activity(app: ReflectApp) -> Activity:
         in_lesson=app.lesson_runner is not None,
         writing=is_writing(app),
         waiting=state.is_streaming,
-        failed=bool(last and last.is_down),
+        failed=_failure(last),
     )

@@ -13,6 +13,7 @@ TABS = {
     "experiments": tr_later("Experiments"),
     "prompts": tr_later("Prompts"),
     "lessons": tr_later("Lessons"),
+    "class": tr_later("Class"),
 }
 # Translators: short for Experiments, on a narrow screen.
 _SHORT = {"experiments": tr_later("Exp.")}
@@ -83,6 +84,8 @@ class TopBar(Horizontal):
 
     def compose(self) -> ComposeResult:
         for number, name in enumerate(TABS, 1):
+            if name == "class" and not getattr(self.app, "class_screen", None):
+                continue
             tab = Tab(name, number, name == self.active)
             tab.fit(self.app.size.width)
             yield tab

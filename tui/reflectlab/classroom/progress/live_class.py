@@ -36,7 +36,9 @@ class LiveClass:
         self._file = room.folder / "progress.json"
         self.notes, self._unsaved = read_notes(self._file), False
         self._seats: dict[str, _Seat] = {}
+        self._counted_poll = 0
         room.when_linked(self._serve)
+        room.watch(self._count_voters)
 
     def _seat_of(self, learner: Learner) -> _Seat:
         if learner.id not in self._seats:
@@ -59,6 +61,17 @@ class LiveClass:
         link.on(Arrived, arrive)
         if self.notes.sent_to and learner.id not in self.notes.arrived:
             link.send(self.notes.sent_to)
+
+    def _count_voters(self) -> None:
+        for learner in self.room.learners.values():
+            poll = self.room.ballot.seen_by(learner)
+            if poll.counts is None or poll.number == self._counted_poll:
+                return
+            if poll.chosen is not None:
+                self.notes.votes[learner.id] = self.notes.votes.get(learner.id, 0) + 1
+                self._unsaved = True
+        if self.room.learners:
+            self._counted_poll = poll.number
 
     def send_everyone(self, place: GoTo | None) -> None:
         """Latecomers go there too, until it is None."""
@@ -130,19 +143,21 @@ class LiveClass:
     def _row(self, learner: Learner) -> Row:
         seat, ballot = self._seat_of(learner), self.room.ballot
         work, page = seat.reader.work, Presence.PHONE if learner.votes_only else Presence.HERE
+        voted = ballot.is_open and ballot.seen_by(learner).chosen is not None
         return Row(
             learner.id,
             learner.name,
             work.progress,
             work.tasks,
-            work.runs,
-            seat.reader.runs_folder,
+            len(work.logs),
+            work.logs,
             learner.tokens,
             problem=work.problem,
             presence=page if learner.connected else Presence.AWAY,
             activity=seat.activity if learner.link else None,
             tokens_left=self._tokens_left(learner),
-            voted=ballot.is_open and ballot.seen_by(learner).chosen is not None,
+            votes=self.notes.votes.get(learner.id, 0) + voted,
+            voted=voted,
             stuck=seat.stuck,
             longest_stuck=self.notes.longest_stuck.get(learner.id),
         )

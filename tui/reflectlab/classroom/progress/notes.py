@@ -18,6 +18,7 @@ class Notes(Struct):
     sent_to: GoTo | None = None
     arrived: set[str] = set()
     """The learners who have gone there, and are not sent again."""
+    votes: dict[str, int] = {}
     longest_stuck: dict[str, Stuck] = {}
 
 

@@ -28,7 +28,8 @@ class Row:
     tasks: tuple[Task, ...] = ()
     """Their own, without those that were handed out to them."""
     runs: int = 0
-    runs_folder: Path | None = None
+    logs: tuple[Path, ...] = ()
+    """Of those runs, where they are on disk."""
     tokens: int = 0
     files: tuple[str, ...] = ()
     """The handouts that it was collected from, the latest last."""
@@ -38,8 +39,10 @@ class Row:
     presence: Presence | None = None
     activity: Activity | None = None
     tokens_left: int | None = None
+    votes: int | None = None
+    """How many they have taken part in. Nothing keeps how they voted."""
     voted: bool = False
-    """In the vote that is open. A row never says how."""
+    """In the vote that is open."""
     stuck: Stuck | None = None
     longest_stuck: Stuck | None = None
 

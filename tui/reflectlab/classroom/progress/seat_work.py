@@ -20,7 +20,7 @@ _Version = tuple[int, int, int] | None
 class SeatWork:
     progress: Progress
     tasks: tuple[Task, ...] = ()
-    runs: int = 0
+    logs: tuple[Path, ...] = ()
     problem: str = ""
 
 
@@ -29,7 +29,7 @@ class SeatReader:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.runs_folder = folder / runs_dir().name
+        self._runs = folder / runs_dir().name
         self._progress, self._tasks = folder / progress_path().name, folder / TaskStore().path.name
         self._versions: dict[Path, _Version] = {}
         self.work = SeatWork(Progress())
@@ -48,8 +48,8 @@ class SeatReader:
                 work = replace(work, tasks=tuple(written_tasks(self._folder)), problem="")
             except (UserError, OSError) as error:
                 work = replace(work, problem=str(error))
-        if self._has_changed(self.runs_folder):
-            work = replace(work, runs=len(list(self.runs_folder.glob("*.jsonl"))))
+        if self._has_changed(self._runs):
+            work = replace(work, logs=tuple(sorted(self._runs.glob("*.jsonl"))))
         self.work = work
 
     def _has_changed(self, path: Path) -> bool:
