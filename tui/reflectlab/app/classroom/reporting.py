@@ -13,7 +13,7 @@ _SECONDS_BETWEEN_LOOKS = 1
 
 
 def report_to_teacher(app: ReflectApp, link: Link) -> None:
-    """Call it once, in the running app, before the link listens."""
+    """Call it once, in the running app."""
     follower, told = Follower(app, link), None
 
     def look() -> None:
@@ -23,6 +23,7 @@ def report_to_teacher(app: ReflectApp, link: Link) -> None:
         follower.go_when_free()
 
     link.on(GoTo, follower.take)
+    look()
     app.set_interval(_SECONDS_BETWEEN_LOOKS, look)
 
 

@@ -96,7 +96,7 @@ def _tokens_in(log: bytes) -> Iterator[tuple[str, int]]:
 
 
 def _recorded_steps() -> set[str]:
-    """A run that goes on from a recording has copies of its steps, which cost the learner nothing."""
+    """A run that goes on from a recording has copies of its steps, which cost nothing."""
     logs = (it.path.read_bytes() for it in recordings() if it.shipped)
     return {id.decode() for log in logs for id in _STEP_ID.findall(log)}
 

@@ -92,7 +92,7 @@ def _tasks(rows: Sequence[Row]) -> Iterator[list[_Cell]]:
     yield [tr("Learner"), tr("Task"), tr("Question"), tr("Kind of check"), tr("Expected answer")]
     for row in rows:
         for task in row.tasks:
-            yield [row.name, task.id, task.prompt, task.check.kind, expected_as_typed(task)]
+            yield [row.name, task.id, task.prompt, task.check.kind, str(task.check.value)]
 
 
 def _workbook(rows: Sequence[Row]) -> bytes:

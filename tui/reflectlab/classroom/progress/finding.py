@@ -2,20 +2,25 @@
 
 import os
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
 from pathlib import Path, PurePosixPath
-from zipfile import ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.translation import tr
 from reflectlab.handouts import members
-from reflectlab.handouts.archive import BROKEN_ZIP, open_archive, unzipped, zipped
+from reflectlab.handouts.archive import unzipped, zipped
 from reflectlab.handouts.contents import Handout
 
 MOST_FILES = 10_000
 _DEEPEST_ZIP = 3
+_LISTED_FILE = b"PK\x01\x02"
+# The last is for a zip with a password, or with an unknown way of packing.
+_BROKEN = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,11 @@ def _is_clutter(name: str) -> bool:
 def _files_under(top: Path) -> list[_File]:
     def refuse(error: OSError) -> None:
         raise UserError(
-            tr("Cannot read {path}: {cause}. Check the path.", path=error.filename, cause=error.strerror)
+            tr(
+                "Cannot read {path}: {cause}. Check the path.",
+                path=error.filename,
+                cause=error.strerror,
+            )
         )
 
     files: list[_File] = []
@@ -115,7 +124,10 @@ def _in_zip(file: _File, depth: int) -> Iterator[Found]:
         if file.size > members.LARGEST_HANDOUT:
             raise members.too_large()
         content = file.read()
-        with open_archive(content) as archive:
+        # The library would first list them all, however many millions there are.
+        if content.count(_LISTED_FILE) > 10 * MOST_FILES:
+            raise _TooManyFilesError
+        with ZipFile(BytesIO(content)) as archive:
             if members.MANIFEST in archive.namelist():
                 yield Found(file.path, unzipped(content), changed=file.changed)
             elif depth < _DEEPEST_ZIP and (inner := _listed(archive, file.path)):
@@ -126,7 +138,7 @@ def _in_zip(file: _File, depth: int) -> Iterator[Found]:
         yield Found(file.path, problem=str(error))
     except OSError as error:
         yield Found(file.path, problem=f"{error.strerror}.")
-    except (*BROKEN_ZIP, RuntimeError):
+    except _BROKEN:
         yield Found(file.path, problem=tr("It is damaged or cut short. Download or copy it again."))
 
 

@@ -50,7 +50,11 @@ class LiveClass:
         seat.activity = None
 
         def note(activity: Activity) -> None:
+            # The first one shows that the seat's app is there to be sent somewhere.
+            is_due = seat.activity is None and learner.id not in self.notes.arrived
             seat.activity = activity
+            if is_due and self.notes.sent_to:
+                link.send(self.notes.sent_to)
 
         def arrive(arrived: Arrived) -> None:
             if self.notes.sent_to and self.notes.sent_to.number == arrived.number:
@@ -59,8 +63,6 @@ class LiveClass:
 
         link.on(Activity, note)
         link.on(Arrived, arrive)
-        if self.notes.sent_to and learner.id not in self.notes.arrived:
-            link.send(self.notes.sent_to)
 
     def _count_voters(self) -> None:
         for learner in self.room.learners.values():

@@ -1,6 +1,5 @@
 """A seat's work, read from its folder. So it is there after a restart, and with the seat closed."""
 
-
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
