@@ -335,3 +335,50 @@ def test_a_sheet_may_have_only_questions(command, tmp_path):
     sheet.write_text("Question\n" + "".join(f"Help with {n}.\n" for n in range(24)), "utf-8")
     ran = command("optimize", sheet, "--rubric", "generic", "--dry-run")
     assert (ran.code, "12 to training and 12 to unseen" in ran.err) == (0, True)
+
+
+def test_a_list_of_questions_needs_no_quotes_around_its_commas(command, server, tmp_path):
+    questions = [f"Help with {n}{', please' * (n % 3)}{', now' * (n > 2)}." for n in range(8)]
+    sheet = tmp_path / "questions.csv"
+    sheet.write_text("\n".join(["Question", *questions]), "utf-8")
+    server.script = [lambda body: "4"]
+    refused = command("run", sheet, "--base-url", server.url)
+    assert (refused.code, "the file has Question." in " ".join(refused.err.split())) == (2, True)
+    ran = command("optimize", sheet, "--rubric", "generic", "--base-url", server.url)
+    assert ran.code == 0
+    assert all(any(it in text for text in sent(server)) for it in questions)
+
+
+def with_facts(n, *names):
+    facts = [{"name": it, "kind": "number", "value": n + 10} for it in names]
+    check = {"kind": "facts", "expected": facts, "max_words": 9}
+    return {"prompt": f"Sum up: bake cake {n} for {n + 10} minutes.", "check": check}
+
+
+def test_facts_of_another_subject_are_not_taken_for_notices(optimize, server, command):
+    server.script, rows = [lambda body: "4"], [with_facts(n, "minutes") for n in range(8)]
+    assert optimize("--json", rows=rows).json["search"] == "reflective"
+    assert not any("to judge" in it for it in sent(server))
+    ran = optimize("--json", "--rubric", "generic", "--search", "rewrite", rows=rows)
+    assert ran.json["prompts"]["base"]["training"]["missing"] == {"minutes": 4}
+    said = [ran.out, ran.err, command("runs", "show", "last").out, *sent(server)]
+    assert not [it for it in said if "notice" in it.lower()]
+
+
+@pytest.mark.parametrize(
+    ("names", "flags"), [(("ticket", "branches"), ()), (("minutes",), ("--prompt", "base"))]
+)
+def test_a_users_own_notices_keep_the_defaults_of_sms(optimize, names, flags):
+    rows = [with_facts(n, *names) for n in range(24)]
+    assert "836" in optimize("--dry-run", "--json", *flags, rows=rows).out
+
+
+def test_a_budget_holds_with_a_judge_that_thinks_unasked(optimize, server):
+    def model(body):
+        if "Text to judge" not in asked(body):
+            return f"Reply {len(server.requests)}."
+        return "Let me see.</think>4" if body["max_tokens"] > 5 else says("Let me", finish="length")
+
+    server.script, rows = [model], [{"prompt": f"Help me with job {n}."} for n in range(4)]
+    found = optimize("--json", "--rubric", "generic", "--budget", 17, rows=rows).json
+    assert (len(server.requests), found["unseen"]["score"]) == (found["calls"], 4)

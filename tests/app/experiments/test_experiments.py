@@ -34,7 +34,7 @@ def standing(screen):
 async def test_the_first_launch_shows_the_recording_and_a_cell_opens_on_the_bench():
     async with open_bench() as (pilot, view):
         screen = await open_experiments(pilot)
-        assert (len(screen.grid.items), "RECORDING" in standing(screen)) == (22, True)
+        assert (len(screen.grid.items), "replay" in standing(screen)) == (22, True)
         assert "working days" in screen.report.text
         await pilot.press(*"ffffff")
         cut = {

@@ -7,7 +7,8 @@ from reflectlab.app.bench.pickers import RunPicker
 from reflectlab.app.prompts.forms.naming import NameScreen
 from reflectlab.app.prompts.forms.new_judging import JudgeFileScreen
 from reflectlab.app.prompts.forms.new_optimisation import NewOptimisationScreen
-from reflectlab.app.prompts.screen import PromptsScreen, ViewStrip
+from reflectlab.app.prompts.screen import PromptsScreen
+from reflectlab.app.prompts.view_strip import ViewStrip
 from reflectlab.app.tasks.editor import EditorScreen
 from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.app.widgets.confirm import ConfirmScreen
@@ -266,3 +267,18 @@ async def test_the_screen_opens_on_the_picture_and_saves_the_winner(optimised, s
         await screen_of(pilot, NameScreen)
         await pilot.press("w", "enter")
         await until(lambda: "Saved variant-2" in notices(pilot))
+
+
+async def test_the_form_takes_options_asks_how_they_count_and_names_a_proposer(server, tmp_path):
+    server.script = [lambda body: "ANSWER: A"]
+    made = [{"prompt": f"Q{n}?", "x": "red", "y": "tan", "z": "jet", "target": 2} for n in range(4)]
+    async with open_bench(server.url, size=(80, 24)) as (pilot, _):
+        screen = await open_prompts(pilot)
+        await pilot.press("n")
+        values = {"examples": rows_file(tmp_path, made), "choices_from": "x, y, z"}
+        await filled(pilot, NewOptimisationScreen, "“First index”", **values)
+        await filled(pilot, NewOptimisationScreen, "✗", first_index="1", proposer="@")
+        await filled(pilot, NewOptimisationScreen, "Up to", proposer=f"big@{server.url}")
+        await pilot.press("enter")
+        await until(lambda: any(it["model"] == "big" for it in server.requests))
+        assert screen.shown.tasks[0].check.expected == "B"

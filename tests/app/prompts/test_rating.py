@@ -180,3 +180,26 @@ async def test_an_edited_rubric_shows_its_change_and_criteria_are_fitted(judged,
         await until(lambda: "fit" in RUBRICS.names("en"))
     assert load_rubric("fit", "en").weights and load_rubric("generic", "en") == shipped
     assert len(list(own_runs())) == 3
+
+
+async def test_a_file_is_read_as_the_form_says_and_a_note_needs_no_rating(tmp_path):
+    sheet = tmp_path / "mail.csv"
+    sheet.write_text("Topic,Words,reply\nTax,Is it due?,Yes.\nRent,How,much,now\n", "utf-8")
+    async with open_bench(size=(80, 24)) as (pilot, _):
+        await open_prompts(pilot)
+        await pilot.press("a")
+        values = {"file": str(sheet), "template": "{Topic}: {Words}"}
+        await filled(pilot, RepliesToRateScreen, "add “Bad rows”", **values)
+        await filled(pilot, RepliesToRateScreen, "1 reply", skip_bad="skip")
+        await pilot.press("enter")
+        assert words((await screen_of(pilot, RatingScreen)).question) == "Tax: Is it due?"
+        await pilot.press("n")
+        await screen_of(pilot, NoteScreen)
+        await pilot.press(*"hm", "enter")
+        await screen_of(pilot, RatingScreen)
+    async with open_bench(size=(80, 24)) as (pilot, _):
+        await open_prompts(pilot)
+        await start_rating(pilot, "you have rated 0")
+        assert "Note: hm" in whole_screen(pilot)
+        await pilot.press("3")
+        assert saved() == {"Yes.": (3, "hm")}

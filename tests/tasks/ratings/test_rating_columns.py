@@ -4,8 +4,9 @@ import pytest
 
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.errors import UserError
-from reflectlab.tasks.files.options import FileOptions
-from reflectlab.tasks.files.reading import read_replies
+from reflectlab.tasks.files.faults import Undecided
+from reflectlab.tasks.files.options import INFERRED, FileOptions
+from reflectlab.tasks.files.reading import read_file, read_replies
 
 
 @pytest.fixture
@@ -83,3 +84,20 @@ def test_nor_is_one_that_looks_like_ratings(read, name):
 def test_a_label_is_still_the_key_if_it_is_named_or_is_no_rating(read):
     assert read([4, 2], "label", False, expected_from="label").tasks[0].check.value == 4
     assert read([4, 51], "label", False).tasks[0].check.value == 4
+
+
+def keys_of(folder, replies, options=INFERRED, **more):
+    rows = [
+        {"prompt": f"Q{n}?", "reply": it, "label": 4 - n, **more} for n, it in enumerate(replies)
+    ]
+    (path := folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)), "utf-8")
+    return [it.check.value for it in read_file(path, options=options).tasks]
+
+
+def test_a_run_asks_what_1_to_5_beside_replies_are_unless_the_file_shows_it(tmp_path):
+    prose = ["It is in Peru.", "1. Mix.\n2. Bake."]
+    with pytest.raises(Undecided, match=r"--expected-from.*--human"):
+        keys_of(tmp_path, prose)
+    assert keys_of(tmp_path, prose, FileOptions(expected_from="label")) == [4, 3]
+    assert keys_of(tmp_path, prose, reference=51) == [51, 51]
+    assert keys_of(tmp_path, ["So ANSWER: 4", "2 stars"]) == [4, 3]

@@ -16,7 +16,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.core.paths import with_home
 from reflectlab.core.translation import tr
-from reflectlab.tasks.files.columns import Columns
+from reflectlab.tasks.files.columns.layout import Columns
 from reflectlab.tasks.files.options import INFERRED, FileOptions
 from reflectlab.tasks.files.reading import read_file
 from reflectlab.tasks.files.rows import FileRow

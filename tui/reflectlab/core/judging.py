@@ -45,6 +45,8 @@ class Judge(Struct, frozen=True, omit_defaults=True):
     base_url: str | None = None
     asks_again: bool = False
     """A reply that was cut off before its score is asked for once more, with room."""
+    knows_notices: bool = False
+    """Only a notice is shown to it as one. In older logs, any task with a facts check was."""
 
     @property
     def name(self) -> str:

@@ -32,7 +32,7 @@ class OptimiseSettings(Struct, frozen=True):
     """Its command's report also shows the wrapper's scores."""
     method: Method = "rewrite"
     sms: bool = True
-    """Every example has a facts check, and the prompts and the JSON speak of notices."""
+    """Every example is an outage notice, and the prompts and the JSON speak of notices."""
     goal: str = CHECK
     """The evaluator whose winner is the result. It is a judge where examples have no check."""
     budget: int | None = None

@@ -50,7 +50,7 @@ async def _score(
 ) -> Judgement:
     rubric, ratings, why = judge.rubric, [], Explanation()
     for criterion in rubric.criteria or [None]:
-        asked = context.script.judge(rubric, answer, criterion)
+        asked = context.script.judge(rubric, answer, criterion, judge.knows_notices)
         for turn in _turns(judge, actor, _TOKENS, judge.asks_again and not criterion):
             step = await _ask(chain, turn, asked)
             rating = _read(step.result, criterion, chain)

@@ -7,6 +7,7 @@ from reflectlab.core.conversation import Message
 from reflectlab.core.judging import Rubric
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.prompts import Prompts, fill
+from reflectlab.tasks.notices import is_notice
 from reflectlab.tasks.prompts.instructions import word_limit
 from reflectlab.tasks.task import Task
 from reflectlab.tasks.transcript import transcript
@@ -61,12 +62,15 @@ class Script:
         system = Message("system", "\n\n".join(filter(None, parts)))
         return [system, *self.task.history, self.question()]
 
-    def judge(self, rubric: Rubric, answer: str, criterion: str | None = None) -> Message:
+    def judge(
+        self, rubric: Rubric, answer: str, criterion: str | None = None, knows_notices: bool = True
+    ) -> Message:
         """What calls have in common comes first, where a server's prefix cache can keep it."""
         task, prompts = self.task, self.prompts
         ask = "ask_yes_no" if criterion else "ask_score" if rubric.wants_more else "ask_digit"
+        as_notice = is_notice(task) if knows_notices else bool(task.check.facts)
         text = prompts.fill(
-            find_kind(task.check.kind).judge_template,
+            "judge_message" if as_notice else "judge",
             rubric=fill(rubric.text, max_words=word_limit(task)),
             question=transcript(self.task, task.bare_prompt),
             answer=answer.strip(),

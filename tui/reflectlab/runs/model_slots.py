@@ -17,7 +17,8 @@ from reflectlab.patterns.arms.table import arm_kind, named_model
 def make_judges(rubrics: Sequence[Rubric], models: Sequence[str] = ()) -> tuple[Judge, ...]:
     """A model is a name on the judge's server, NAME@URL, or local:NAME."""
     places = [_place(model) for model in models] or [(None, None)]
-    judges = tuple(dict.fromkeys(Judge(rubric, *place) for rubric in rubrics for place in places))
+    each = (Judge(it, *place, knows_notices=True) for it in rubrics for place in places)
+    judges = tuple(dict.fromkeys(each))
     names = ["check", *(judge.name for judge in judges)]
     if len(judges) > MOST["judges"]:
         raise UserError(

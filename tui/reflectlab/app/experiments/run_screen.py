@@ -252,7 +252,7 @@ def unused_name(stem: str, extension: str) -> Path:
 
 def _title(run: ShownRun) -> Content:
     header = run.header
-    label = tr("RECORDING") if run.entry.shipped else header.id
+    label = tr("replay") if run.entry.shipped else header.id
     whose = name_authors(header, run.given, len(run.tasks)) or tr("model not yet known")
     return Content.assemble(
         (f"{one_line(header.label, 60)} ", "bold $text-primary"),

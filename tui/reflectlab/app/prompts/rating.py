@@ -124,8 +124,6 @@ class RatingScreen(Screen[bool | None]):
     def __init__(self, queue: RatingQueue) -> None:
         super().__init__()
         self.queue = queue
-        self._notes: dict[int, str] = {}
-        """By place, those that wait for a rating."""
         self.progress, self.scale = Static(classes="bar"), Scale(id="scale")
         self.remark = Static(id="remark")
         self.question = ReadPane(tr("Question"), "question")
@@ -138,11 +136,6 @@ class RatingScreen(Screen[bool | None]):
 
     def on_mount(self) -> None:
         self._turn(tr("Who wrote each reply, and how it was graded, stay hidden."))
-
-    @property
-    def _note(self) -> str:
-        rating = self.queue.rating
-        return rating.note if rating else self._notes.get(self.queue.place, "")
 
     def _turn(self, said: str = "") -> None:
         """To the queue's current reply."""
@@ -173,7 +166,7 @@ class RatingScreen(Screen[bool | None]):
             layout=False,
         )
         self.scale.draw(queue.rating.score if queue.rating else None)
-        note = tr("Note: {note}", note=one_line(self._note, 300)) if self._note else ""
+        note = tr("Note: {note}", note=one_line(self.queue.note, 300)) if self.queue.note else ""
         self.remark.update(
             Content.styled(" · ".join(filter(None, (said, note))), MUTED), layout=False
         )
@@ -186,7 +179,7 @@ class RatingScreen(Screen[bool | None]):
         if not queue.current:
             return
         try:
-            queue.rate(point, self._note)
+            queue.rate(point, self.queue.note)
         except UserError as error:
             self._warn(error)
             return
@@ -209,24 +202,19 @@ class RatingScreen(Screen[bool | None]):
             self._warn(error)
             return
         if taken:
-            self._notes[self.queue.place] = taken.note
             self._turn(tr("The {score:g} is taken back.", score=taken.score))
         else:
             self._draw(tr("There is no rating to take back."))
 
     def action_note(self) -> None:
         if self.queue.current:
-            self.app.push_screen(NoteScreen(self._note), self._keep_note)
+            self.app.push_screen(NoteScreen(self.queue.note), self._keep_note)
 
     def _keep_note(self, note: str | None) -> None:
         if note is None:
             return
-        if not (rating := self.queue.rating):
-            self._notes[self.queue.place] = note.strip()
-            self._draw(tr("Rate the reply to save the note.") if note.strip() else "")
-            return
         try:
-            self.queue.rate(rating.score, note)
+            self.queue.write_note(note)
         except UserError as error:
             self._warn(error)
         self._draw("")

@@ -37,7 +37,6 @@ class Facts(CheckKind):
     remedy = tr_later("Add one, such as “start: 01:45”.")
     example = "start: 01:45; ticket: INC-48213"
     example_replies = ("Down from 01:45, see INC-48213.", "Down from 01:45.")
-    judge_template = "judge_message"
     lists_facts = grades_empty_reply = True
     extras = (
         Extra(

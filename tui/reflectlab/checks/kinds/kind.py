@@ -112,7 +112,6 @@ class CheckKind(ABC):
     formats: ClassVar[Mapping[Lang, str]] = {}
     """The template `format_NAME` in each language, if the prompt files have none."""
     extras: ClassVar[tuple[Extra, ...]] = ()
-    judge_template: ClassVar[str] = "judge"
     lists_facts: ClassVar[bool] = False
     """It expects a list of facts, and not one value."""
     takes_json: ClassVar[bool] = False

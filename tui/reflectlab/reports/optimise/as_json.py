@@ -130,7 +130,7 @@ def _split(report: OptimiseReport, own: PromptScore) -> Json:
         "faults": [{**fault.as_json, "replies": times} for fault, times in own.faults.items()],
         "cut_off": own.cut_off,
         "down": own.down,
-        **(facts_json(own) if report.settings.sms else {}),
+        **(facts_json(own) if report.has_facts else {}),
     }
 
 

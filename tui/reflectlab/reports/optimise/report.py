@@ -55,6 +55,7 @@ class OptimiseReport(Judged):
         self.evaluators = evaluators(header.plan)
         self.examples = {split: in_split(tasks, split) for split in (TRAINING, UNSEEN)}
         self.lang = tasks[0].lang
+        self.has_facts = all(task.check.facts for task in self.examples[TRAINING])
         self._proposing = [task for task in tasks if task.group == PROPOSAL]
         self._proposals = trials_of(header.plan, self._proposing, self.results)
         self._trials = {

@@ -8,6 +8,7 @@ from reflectlab.core.judging import Judge
 from reflectlab.core.optimise_settings import OptimiseSettings
 from reflectlab.core.steps import Arm
 from reflectlab.core.translation import tr, tr_plural
+from reflectlab.models.server.thinking_room import counting_calls
 from reflectlab.patterns.optimise.budget import Costs, choosers_of
 from reflectlab.patterns.optimise.loop import Optimiser
 from reflectlab.patterns.optimise.trials import Trial, doubt_about_winner, winner
@@ -45,7 +46,7 @@ class Optimisation(Experiment):
             _announce_winners(plan, trials, tell)
 
         prompts = self.setup.prompts[training[0].lang]
-        with suppress(_Interrupted):
+        with suppress(_Interrupted), counting_calls(bool(plan.search.budget)):
             optimiser = Optimiser(plan.search, prompts, try_all, plan.judges, on_trained)
             await optimiser.run(training, unseen)
 

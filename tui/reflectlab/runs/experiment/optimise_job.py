@@ -42,6 +42,7 @@ from reflectlab.runs.setup import Setup
 from reflectlab.tasks.files.options import INFERRED, FileOptions
 from reflectlab.tasks.files.reading import TaskFile, read_file, read_questions
 from reflectlab.tasks.lookup import find_tasks, tell_of
+from reflectlab.tasks.notices import is_notice
 from reflectlab.tasks.prompts.examples import as_examples
 from reflectlab.tasks.prompts.instructions import BASE, NO_INSTRUCTION, load_instruction
 from reflectlab.tasks.prompts.rubrics import USUAL_RUBRICS
@@ -101,7 +102,9 @@ class OptimiseJob:
         """`sizes` has any of variants, shots, samples and budget that are not to be the usual."""
         has_judge = any(map(str.strip, (*panel.rubrics, *panel.models)))
         tasks = _with_limit(_without_agents(_find(asked, has_judge, tell), tell), asked.max_words)
-        lang, sms = tasks[0].lang, all(task.check.facts for task in tasks)
+        # The prompt `base` asks for a notice to be shortened, so naming it says what these are.
+        lang, says_so = tasks[0].lang, asked.prompt == BASE
+        sms = all(is_notice(task) or (says_so and task.check.facts) for task in tasks)
         named = asked.prompt or (BASE if sms else None)
         name, base = load_instruction(named, lang) if named else (BASE, NO_INSTRUCTION)
         usual = USUAL_RUBRICS if sms else USUAL_RUBRICS[:1]

@@ -9,7 +9,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 from reflectlab.tasks.files.cells import cell_text
-from reflectlab.tasks.files.columns import Columns
+from reflectlab.tasks.files.columns.layout import Columns
 from reflectlab.tasks.files.entries import Entry
 from reflectlab.tasks.files.faults import Undecided
 from reflectlab.tasks.files.option_cells import Options

@@ -20,8 +20,13 @@ from reflectlab.tasks.files.tables import (
     no_table,
     table_of,
 )
+from reflectlab.tasks.files.words import has_column
 
 _SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
+_ANY_SEPARATOR = re.compile(f"[{_SEPARATORS}]")
+# It ends as one does, and nothing that could be an answer is set off after a question mark.
+_SENTENCE = re.compile(rf"(?!.*\?\"?\s*[{_SEPARATORS}]).*[.?!]\"?")
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _LONGEST_CELL = 2**31 - 1
 
@@ -32,6 +37,8 @@ def csv_rows(text: str, path: Path, is_header: HeaderTest) -> Source:
     declared = _DECLARED.match(lines[0])
     separators = (declared[1] if declared and declared[1] != '"' else "") + _SEPARATORS
     named = _named_header(lines, separators, is_header)
+    if not (named and named[0]) and _is_a_list_of_questions(lines):
+        named = 0, _NO_SEPARATOR
     titles, separator = named or _first_full_row(lines, separators, path)
     records = _records(lines, titles, separator, path)
     header_line, header = next(records)
@@ -46,6 +53,15 @@ def csv_rows(text: str, path: Path, is_header: HeaderTest) -> Source:
 
     table = table_of(header_line, header, sound_records(), named=bool(named))
     return replace(table, bad=bad, separator=separator)
+
+
+def _is_a_list_of_questions(lines: list[str]) -> bool:
+    """Under a lone `question`, a comma in a line that reads as a sentence needs no quotes."""
+    header, *rows = [it.strip() for it in lines[:MOST_TITLE_LINES]]
+    if _ANY_SEPARATOR.search(header) or not has_column([header], "prompt"):
+        return False
+    fits = [bool(not _ANY_SEPARATOR.search(it) or _SENTENCE.fullmatch(it)) for it in rows if it]
+    return 2 * sum(fits) > len(fits)
 
 
 def _named_header(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
-from reflectlab.tasks.files.columns import Columns
+from reflectlab.tasks.files.columns.layout import Columns
 from reflectlab.tasks.files.entries import Entry
 from reflectlab.tasks.files.rows import FileRow
 from reflectlab.tasks.files.words import plain_name, words, words_in

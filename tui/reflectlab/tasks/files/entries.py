@@ -13,7 +13,7 @@ from reflectlab.tasks.fact_lines import read_facts
 from reflectlab.tasks.fields import Field
 from reflectlab.tasks.files.cells import Value, cell_text, one_value, passage_text, spelt_out
 from reflectlab.tasks.files.chats import is_chat, read_chat
-from reflectlab.tasks.files.columns import Columns
+from reflectlab.tasks.files.columns.layout import Columns
 from reflectlab.tasks.files.details import Details, read_details
 from reflectlab.tasks.files.keys import key_in, last_box, listed_answers
 from reflectlab.tasks.files.option_cells import (

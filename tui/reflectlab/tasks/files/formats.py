@@ -11,7 +11,8 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.files import read_bytes
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
-from reflectlab.tasks.files import columns, sizes
+from reflectlab.tasks.files import sizes
+from reflectlab.tasks.files.columns import headers
 from reflectlab.tasks.files.csv_rows import csv_rows
 from reflectlab.tasks.files.json_rows import json_rows
 from reflectlab.tasks.files.rows import Source
@@ -32,7 +33,7 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _CODE_FENCE = re.compile(r"\A```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 
 
-def open_file(path: Path, is_header: HeaderTest = columns.is_header) -> Source:
+def open_file(path: Path, is_header: HeaderTest = headers.is_header) -> Source:
     """Its rows. `is_header` picks a table's header from the rows at its top."""
     with suppress(OSError):
         sizes.limit_size(path.stat().st_size, path)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reflectlab.core.translation import tr
-from reflectlab.tasks.files.columns import is_task
+from reflectlab.tasks.files.columns.headers import is_task
 from reflectlab.tasks.files.rows import FileRow, RowError, Source
 from reflectlab.tasks.json_values import JSON_DECODER, Pairs
 

@@ -11,7 +11,7 @@ from reflectlab.core.text import first_few, one_line
 from reflectlab.core.translation import tr
 from reflectlab.tasks.files.cells import cell_text
 from reflectlab.tasks.files.choices import first_index_shown
-from reflectlab.tasks.files.columns import Columns
+from reflectlab.tasks.files.columns.layout import Columns
 from reflectlab.tasks.files.entries import Entry
 from reflectlab.tasks.files.faults import Undecided
 from reflectlab.tasks.files.options import FileOptions

@@ -14,7 +14,7 @@ from reflectlab.core.translation import tr
 from reflectlab.tasks.fields import fit
 from reflectlab.tasks.files.cells import cell_text
 from reflectlab.tasks.files.chats import is_chat, read_turns
-from reflectlab.tasks.files.columns import is_header
+from reflectlab.tasks.files.columns.headers import is_header
 from reflectlab.tasks.files.faults import Faults, Undecided
 from reflectlab.tasks.files.formats import open_file
 from reflectlab.tasks.files.options import INFERRED, FileOptions

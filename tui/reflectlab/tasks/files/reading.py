@@ -14,7 +14,8 @@ from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_plural
 from reflectlab.tasks.fields import Field
 from reflectlab.tasks.files.choices import Choices, refuse_unnamed_options, refuse_without_options
-from reflectlab.tasks.files.columns import Columns, is_header, named_columns
+from reflectlab.tasks.files.columns.headers import is_header, named_columns
+from reflectlab.tasks.files.columns.layout import Columns
 from reflectlab.tasks.files.conventions import Conventions
 from reflectlab.tasks.files.damage import Damage, is_total
 from reflectlab.tasks.files.entries import Entry, missing, read_entry
@@ -136,6 +137,8 @@ def _read(source: Source, wanted: _Wanted) -> TaskFile:
     columns = Columns(
         rows, wanted.kind, wanted.check, wanted.options, wanted.prompt, wanted.human, wanted.reply
     )
+    if wanted.check:
+        columns.refuse_doubtful_key()
     if source.is_table and len(rows) > 1 and is_total(rows[-1], columns):
         notes.append(tr("The total on line {line} is left out.", line=rows[-1].place))
         rows = rows[:-1]

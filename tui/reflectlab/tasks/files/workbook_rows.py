@@ -24,7 +24,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.spreadsheet import from_text
 from reflectlab.core.text import first_few, one_line
 from reflectlab.core.translation import tr
-from reflectlab.tasks.files.columns import is_task
+from reflectlab.tasks.files.columns.headers import is_task
 from reflectlab.tasks.files.rows import RowError, Source
 from reflectlab.tasks.files.tables import (
     MOST_TITLE_LINES,

@@ -50,6 +50,17 @@ class RatingQueue:
         self.ratings.pop(self.place, None)
         self.ratings[self.place] = HumanRating(score, note.strip())
 
+    @property
+    def note(self) -> str:
+        return self._store.note_of(self.current) if self.current else ""
+
+    def write_note(self, note: str) -> None:
+        """It is kept whether or not the reply has a rating yet."""
+        if rating := self.rating:
+            self.rate(rating.score, note)
+        else:
+            self._store.write_note(self.tasks[self.place], note)
+
     def take_back(self) -> HumanRating | None:
         """The current reply's rating, or else the latest, whose reply becomes current."""
         place = self.place if self.rating else next(reversed(self.ratings), None)
@@ -85,7 +96,17 @@ class RatingSource(msgspec.Struct, frozen=True):
     """The file or the run that is being rated, which the next start offers again."""
 
     name: str = ""
+    # How the file is read, as the form's fields held it.
     reply_from: str = ""
+    template: str = ""
+    choices_from: str = ""
+    first_index: str = ""
+    skip_bad: str = ""
+
+    @property
+    def fields(self) -> dict[str, str]:
+        held = msgspec.structs.asdict(self)
+        return {"file": held.pop("name"), **held}
 
     @classmethod
     def last(cls) -> "RatingSource":

@@ -27,13 +27,15 @@ class _Stamp(msgspec.Struct):
     format: int
 
 
-class _Line(msgspec.Struct):
+class _Line(msgspec.Struct, omit_defaults=True):
     format: int
     at: datetime
     rating: HumanRating | None
     """None takes an earlier one back."""
     task: Task
     """With its reply, so that a rating outlives the run or the file that it was made on."""
+    note: str = ""
+    """One that waits for its rating."""
 
 
 def reply_key(task: Task) -> str:
@@ -49,6 +51,12 @@ def is_held_aside(key: str) -> bool:
     return int.from_bytes(sha256(_SEED + key.encode()).digest()[:8]) % _ONE_IN == 0
 
 
+def _fitting(note: str) -> str:
+    if len(note) > LONGEST_NOTE:
+        raise UserError(tr("The note is over {most:,} characters. Shorten it.", most=LONGEST_NOTE))
+    return note.strip()
+
+
 class RatingStore:
     """Reads the log when it is made, and what other apps have added on `refresh` or a write."""
 
@@ -57,6 +65,7 @@ class RatingStore:
         self.damaged = 0
         """How many lines could not be read."""
         self._standing: dict[str, tuple[Task, HumanRating]] = {}
+        self._notes: dict[str, str] = {}
         self._read_to = 0
         self.refresh()
 
@@ -90,14 +99,23 @@ class RatingStore:
     def rate(self, task: Task, score: float, note: str = "") -> None:
         if not SCALE[0] <= score <= SCALE[-1]:
             raise UserError(tr("A rating is from 1 to 5."))
-        if len(note) > LONGEST_NOTE:
-            raise UserError(
-                tr("The note is over {most:,} characters. Shorten it.", most=LONGEST_NOTE)
-            )
-        self._append(task, HumanRating(float(score), note.strip()))
+        self._append(task, HumanRating(float(score), _fitting(note)))
 
     def take_back(self, task: Task) -> None:
-        self._append(task, None)
+        """Its note stays, for the next rating."""
+        self._append(task, None, self.note_of(task))
+
+    def note_of(self, task: Task) -> str:
+        rating = self.get(task)
+        return rating.note if rating else self._notes.get(reply_key(task), "")
+
+    def write_note(self, task: Task, note: str) -> None:
+        # Another app may have rated the reply meanwhile, and a line with no rating would undo that.
+        self.refresh()
+        if rating := self.get(task):
+            self.rate(task, rating.score, note)
+        else:
+            self._append(task, None, _fitting(note))
 
     def refresh(self) -> None:
         try:
@@ -134,14 +152,15 @@ class RatingStore:
         if found.rating:
             self._standing[reply_key(found.task)] = found.task, found.rating
         else:
-            self._standing.pop(reply_key(found.task), None)
+            self._standing.pop(key := reply_key(found.task), None)
+            self._notes[key] = found.note
         return True
 
-    def _append(self, task: Task, rating: HumanRating | None) -> None:
+    def _append(self, task: Task, rating: HumanRating | None, note: str = "") -> None:
         from filelock import FileLock
 
         now = datetime.now(UTC).replace(microsecond=0)
-        line = msgspec.json.encode(_Line(FORMAT, now, rating, task)) + b"\n"
+        line = msgspec.json.encode(_Line(FORMAT, now, rating, task, note)) + b"\n"
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{self.path}.lock", _LOCK_SECONDS), self.path.open("a+b") as log:

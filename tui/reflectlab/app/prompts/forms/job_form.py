@@ -1,17 +1,19 @@
 """Job forms: each reads what it names as that is typed, and says what starting would take."""
 
 import asyncio
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Label, Select, Static
 
 from reflectlab.app.bench.pickers import RunPicker
+from reflectlab.app.prompts.forms.file_fields import ONLY_FOR_A_FILE, ONLY_IF_ASKED
 from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.inputs import FIELD_KEYS, LineInput, Menu, hint, problem, whole_number
 from reflectlab.app.widgets.key_labels import KeyLabels, pressing
@@ -24,6 +26,7 @@ from reflectlab.core.translation import tr, tr_later
 from reflectlab.runs.experiment.panel import Panel
 from reflectlab.runs.log.history import Entry, scored_runs
 from reflectlab.runs.log.writer import Warn
+from reflectlab.tasks.files.faults import Undecided
 from reflectlab.tasks.typed_paths import is_file, typed_path
 
 Order = TypeVar("Order")
@@ -31,6 +34,7 @@ Field = LineInput | Menu[str]
 Reader = Callable[[Warn], tuple[Order, str]]
 """Reads the files, and gives what to start with a sentence about it."""
 _PAUSE_SECONDS = 0.1
+_FLAG = re.compile(r"(?<!\S)--([a-z]+(?:-[a-z]+)*)")
 
 
 class NothingNamed(UserError):
@@ -46,7 +50,8 @@ class RunsKey(Static, KeyLabels):
 class JobForm(RecallingForm[Order], Generic[Order]):
     AUTO_FOCUS = "LineInput"
     DEFAULT_CSS = """
-    JobForm #calls { margin-top: 1; min-height: 2; max-height: 5; }
+    JobForm #fields { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
+    JobForm #calls { dock: bottom; margin-top: 1; min-height: 2; max-height: 6; }
     JobForm RunsKey { width: auto; margin-left: 2; }
     """
     BINDINGS = [
@@ -55,6 +60,8 @@ class JobForm(RecallingForm[Order], Generic[Order]):
         *FIELD_KEYS,
     ]
     TAKES_RUNS = True
+    SOURCE = "file"
+    """The field that names what is read."""
 
     def __init__(
         self, title: str, fields: Mapping[str, tuple[str, Field]], changes: Changes
@@ -80,9 +87,10 @@ class JobForm(RecallingForm[Order], Generic[Order]):
         dialog.styles.width, dialog.styles.max_height = 74, "100%"
         with dialog.add_class("form"):
             for name, field in self.fields.items():
-                offer = [RunsKey()] if self.TAKES_RUNS and name == "file" else []
+                offer = [RunsKey()] if self.TAKES_RUNS and name == self.SOURCE else []
                 self.rows[name] = Horizontal(Label(self._labels[name]), field, *offer)
-                yield self.rows[name]
+                self.rows[name].display = name not in (*ONLY_FOR_A_FILE, ONLY_IF_ASKED)
+            yield VerticalScroll(*self.rows.values(), id="fields", can_focus=False)
             yield self.calls
 
     def on_mount(self) -> None:
@@ -96,10 +104,10 @@ class JobForm(RecallingForm[Order], Generic[Order]):
                 field.action_end()
 
     def text(self, name: str) -> str:
-        """Nothing, for a field that is hidden."""
-        field = self.fields[name]
-        if not self.rows[name].display:
+        """Nothing, for a field that is hidden or that this form lacks."""
+        if name not in self.rows or not self.rows[name].display:
             return ""
+        field = self.fields[name]
         if isinstance(field, Menu):
             return field.chosen
         typed = field.value.strip()
@@ -129,11 +137,32 @@ class JobForm(RecallingForm[Order], Generic[Order]):
             self._fill({name: run_name(entry)})
             self.fields[name].focus()
 
+    def _show_file_fields(self) -> None:
+        has_file = is_file(self.text(self.SOURCE))
+        for name in ONLY_FOR_A_FILE:
+            self.rows[name].display = has_file
+        asked = self.rows[ONLY_IF_ASKED]
+        asked.display = has_file and bool(asked.display or self.fields[ONLY_IF_ASKED].value)
+
+    def _in_field_words(self, message: str) -> str:
+        """Readers name an option as the command line has it."""
+
+        def label(flag: re.Match[str]) -> str:
+            name = flag[1].replace("-", "_")
+            own = self._labels.get(name) or self._labels.get(f"{name}s")
+            return f"“{own}”" if own else flag[0]
+
+        return _FLAG.sub(label, message)
+
     async def _read(self, tell: Warn) -> Order | None:
+        self._show_file_fields()
         try:
             order, said = await asyncio.to_thread(self.reader(), tell)
         except UserError as error:
-            self.calls.update((hint if isinstance(error, NothingNamed) else problem)(str(error)))
+            if isinstance(error, Undecided) and error.option == ONLY_IF_ASKED:
+                self.rows[ONLY_IF_ASKED].display = True
+            look = hint if isinstance(error, NothingNamed) else problem
+            self.calls.update(look(self._in_field_words(str(error))))
             return None
         self.calls.update(Content.styled(said, "bold"))
         return order
@@ -184,5 +213,5 @@ def usual_among(usual: str, names: Sequence[str]) -> str:
 def server_fields() -> dict[str, tuple[str, Field]]:
     return {
         "jury": (tr("Jury"), line(tr("MODEL or MODEL@URL, with commas between"))),
-        "concurrency": (tr("In flight"), line(tr("what suits the server"))),
+        "concurrency": (tr("At once"), line(tr("as many requests as suit the server"))),
     }

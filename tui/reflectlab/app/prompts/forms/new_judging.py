@@ -6,6 +6,7 @@ from functools import partial
 from textual import on
 from textual.widgets import Select
 
+from reflectlab.app.prompts.forms.file_fields import file_fields, file_options
 from reflectlab.app.prompts.forms.job_form import (
     Field,
     JobForm,
@@ -30,7 +31,6 @@ from reflectlab.runs.experiment.pair_job import PairJob
 from reflectlab.runs.experiment.probe_job import ProbeJob, read_probes
 from reflectlab.runs.log.history import Entry
 from reflectlab.runs.log.writer import Warn
-from reflectlab.tasks.files.options import FileOptions
 from reflectlab.tasks.prompts.rubrics import RUBRICS, USUAL_RUBRICS
 from reflectlab.tasks.ratings.queue import RatingSource, rated_replies
 from reflectlab.tasks.ratings.store import RatingStore
@@ -66,6 +66,7 @@ class JudgeFileScreen(JobForm[Order]):
             "rubrics": (tr("Rubrics"), self._rubrics),
             "human": (tr("Human column"), line(tr("of people's ratings or choices, if any"))),
             "reply_from": (tr("Reply column"), line(tr("found by its name"))),
+            **file_fields(),
             "limit": (tr("Most rows"), line(tr("all"))),
             "lang": (tr("Language"), self._lang),
             **server_fields(),
@@ -75,7 +76,7 @@ class JudgeFileScreen(JobForm[Order]):
     @staticmethod
     def of_rated(source: RatingSource) -> dict[str, str]:
         """The values that judge what was just rated."""
-        own = {"file": source.name, "reply_from": source.reply_from, "rows": "rated"}
+        own = {**source.fields, "rows": "rated"}
         return {"test": SCORES, "human": "", "limit": "", **own}
 
     @classmethod
@@ -109,7 +110,7 @@ class JudgeFileScreen(JobForm[Order]):
     def _source(self) -> Callable[[Warn], SavedReplies]:
         test, lang, limit = self.text("test"), self._lang.code, self.number("limit", least=1)
         names = [it for it in (self.text("file"), self.text("second")) if it]
-        options = FileOptions(reply_from=self.text("reply_from") or None)
+        options = file_options(self.text)
         human, only_rated = self.text("human") or None, self.text("rows") == "rated"
         if not names:
             if test != SCORES:

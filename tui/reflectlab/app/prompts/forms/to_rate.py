@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from reflectlab.app.prompts.forms.file_fields import file_fields, file_options
 from reflectlab.app.prompts.forms.job_form import (
     Field,
     JobForm,
@@ -16,7 +17,6 @@ from reflectlab.core.translation import tr, tr_plural
 from reflectlab.reports.judges.saved_replies import saved_replies
 from reflectlab.runs.log.history import Entry
 from reflectlab.runs.log.writer import Warn
-from reflectlab.tasks.files.options import FileOptions
 from reflectlab.tasks.ratings.queue import RatingQueue, RatingSource
 from reflectlab.tasks.ratings.store import RatingStore
 
@@ -29,14 +29,16 @@ class RepliesToRateScreen(JobForm[Order]):
         fields: dict[str, tuple[str, Field]] = {
             "file": (tr("Replies"), PathInput(placeholder=tr("a file or a run"))),
             "reply_from": (tr("Reply column"), line(tr("found by its name"))),
+            **file_fields(),
         }
         super().__init__(tr("Rate replies, blind"), fields, {})
         last = RatingSource.last()
         name = last.name or (run_name(shown) if shown else "")
-        self.given = {"file": name, "reply_from": last.reply_from}
+        self.given = last.fields | {"file": name}
 
     def reader(self) -> Reader[Order]:
-        name, column = self.text("file"), self.text("reply_from")
+        name, options = self.text("file"), file_options(self.text)
+        typed = {it: self.text(it) for it in RatingSource.__struct_fields__[1:]}
         if not name:
             raise NothingNamed(
                 tr("Name a run, or a file whose rows each have a prompt and a reply.")
@@ -44,9 +46,7 @@ class RepliesToRateScreen(JobForm[Order]):
 
         def read(tell: Warn) -> tuple[Order, str]:
             # What is said of a source, such as which arms changed a reply, is not for a rater.
-            saved = saved_replies(
-                name, lambda _: None, options=FileOptions(reply_from=column or None)
-            )
+            saved = saved_replies(name, lambda _: None, options=options)
             queue = RatingQueue(saved.tasks, store := RatingStore())
             if store.damage:
                 tell(store.damage)
@@ -59,6 +59,6 @@ class RepliesToRateScreen(JobForm[Order]):
                 len(queue.tasks),
                 done=len(queue.ratings),
             )
-            return (RatingSource(lasting, column), queue), said
+            return (RatingSource(lasting, **typed), queue), said
 
         return read

@@ -1,0 +1,1 @@
+"""Deciding, once for a whole file, which column holds what."""
