@@ -29,6 +29,12 @@ class Figure(str):
         return figure
 
 
+class Quotation(str):
+    """A fact that is a whole text, with its lines."""
+
+
+OTHER_CRITIC = "other_critic"
+"""The arm `critic:MODEL`, in the name of a fact."""
 _YES_NO = ("yes", "no")
 _ARM_FIGURES = (
     *("right", "wrong", "no_answer", "cut_off", "down", "scored", "share"),
@@ -37,9 +43,10 @@ _ARM_FIGURES = (
 _JUDGE_FIGURES = ("score", "agreement", "winner", "training", "unseen", "checked")
 _FREE = (
     *("model", "key", "answer", "revised_answer", "tokens", "added_tokens", "limit", "tool_calls"),
-    *("missing", "words", "word_limit", "wrapped"),
+    *("missing", "words", "word_limit", "wrapped", "generic.rubric", "anchored.rubric"),
+    *("anchored.due", "anchored.off_by"),
     *("tasks", "caught", "missed", "false_alarm", "agreed", "test_better", "test_worse", "test_p"),
-    *(f"{arm}.{it}" for arm in SCORED_ARMS for it in _ARM_FIGURES),
+    *(f"{arm}.{it}" for arm in (*SCORED_ARMS, OTHER_CRITIC) for it in _ARM_FIGURES),
     *(f"{judge}.{it}" for judge in ("generic", "anchored", "check") for it in _JUDGE_FIGURES),
     *("prompts", "base.checked", "few_shot.checked"),
 )
@@ -58,6 +65,7 @@ KNOWN: dict[str, tuple[str, ...]] = {
     "guard": ("on", "off"),
     "tried": _YES_NO,
     "over_limit": _YES_NO,
+    "scores_differ": _YES_NO,
     "wrapper": ("added", "untouched", "rejected"),
     "view": ("list", "report"),
     **dict.fromkeys(_FREE, ()),

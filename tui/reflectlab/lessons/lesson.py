@@ -65,6 +65,8 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
 class LessonChoice(Struct, frozen=True, forbid_unknown_fields=True):
     say: Text
     right: str | bool = False
+    ends: bool = False
+    """It finishes the lesson, whose other steps are for those who choose to go on."""
 
 
 class LessonStep(Struct, frozen=True, forbid_unknown_fields=True):
@@ -76,6 +78,8 @@ class LessonStep(Struct, frozen=True, forbid_unknown_fields=True):
     find: str = ""
     """That pane is scrolled to the line that starts with this."""
     say: Text = ""
+    plain: bool = False
+    """`say` is shown as it was typed, with no marks or facts."""
     cases: tuple[Case, ...] = field(default=(), name="case")
     """The first that holds is said after `say`."""
     choices: Annotated[tuple[LessonChoice, ...], Meta(max_length=6)] = field(
@@ -90,7 +94,7 @@ class LessonStep(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def is_prediction(self) -> bool:
         """The next step that presses a key settles it."""
-        return bool(self.choices) and not self.explain
+        return any(it.right for it in self.choices) and not self.explain
 
 
 class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
@@ -211,14 +215,15 @@ def _check_step(lesson: Lesson, step: LessonStep) -> None:
     if step.press and step.choices:
         raise UserError(tr("It has both choices and press. Make them two steps."))
     if (step.choices or step.explain) and not (
-        step.choices[1:] and any(it.right for it in step.choices)
+        step.choices[1:] and any(it.right or it.ends for it in step.choices)
     ):
         raise UserError(tr("A question needs two [[step.choice]] or more. Give one right = true."))
     rights = (it.right for it in step.choices if isinstance(it.right, str))
     for condition in (step.when, step.until, *rights, *(it.when for it in step.cases)):
         read_condition(condition)
-    parts: tuple[LessonStep | Case | LessonChoice, ...] = (step, *step.cases, *step.choices)
-    for text in (step.explain, *(part.say for part in parts)):
+    _check_texts(lesson, say=step.say)
+    parts: tuple[Case | LessonChoice, ...] = (*step.cases, *step.choices)
+    for text in (step.explain, "" if step.plain else step.say, *(part.say for part in parts)):
         _check_texts(lesson, **{"explain" if text is step.explain else "say": text})
         for lang in lesson.languages:
             for name in PLACEHOLDER.findall(in_language(text, lang)):

@@ -11,11 +11,12 @@ from reflectlab.checks.spec import NO_KEY
 from reflectlab.checks.text.calendar_words import weekday_names, weekday_numbers
 from reflectlab.core.judging import Judgement
 from reflectlab.core.outcomes import CriticGrade, Grade, Outcome, compare, grade_critic
+from reflectlab.core.prompts import fill
 from reflectlab.core.steps import Arm, ArmResult, Origin, Role
-from reflectlab.core.text import one_line
+from reflectlab.core.text import escape_controls, one_line
 from reflectlab.core.translation import in_english
-from reflectlab.lessons.facts import Facts, Figure
-from reflectlab.patterns.arms.table import arm_kind
+from reflectlab.lessons.facts import OTHER_CRITIC, Facts, Figure, Quotation
+from reflectlab.patterns.arms.table import arm_kind, named_model
 from reflectlab.patterns.optimise.trials import FEW_SHOT
 from reflectlab.reports.arms.report import Report
 from reflectlab.reports.figures import amount, p_figure, percent
@@ -25,11 +26,12 @@ from reflectlab.reports.scores import ArmScore
 from reflectlab.runs.authorship import authors, is_given
 from reflectlab.runs.log.history import is_handed_out
 from reflectlab.tasks.prompts.examples import TRAINING, UNSEEN
-from reflectlab.tasks.prompts.instructions import BASE
+from reflectlab.tasks.prompts.instructions import BASE, word_limit
 from reflectlab.tasks.task import Task
 
 Found = Iterator[tuple[str, object]]
 _LONGEST_ANSWER = 40
+_PLAIN_GAP = 0.5
 
 
 def _facts(found: Found) -> Facts:
@@ -42,7 +44,7 @@ def _fact(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, int):
         return Figure.of(value, str(value))
-    return value if isinstance(value, Figure) else one_line(str(value), 300)
+    return value if isinstance(value, Figure | Quotation) else one_line(str(value), 300)
 
 
 def bench_facts(bench: BenchScreen) -> Facts:
@@ -70,6 +72,9 @@ def _setting(bench: BenchScreen) -> Found:
     yield "author", Origin.FIXED if is_given(state.task) else author
     yield "guard", "on" if state.plan.guard else "off"
     yield "own_task", state.task in bench_state.own
+    for judge in session.judges:
+        text = fill(judge.rubric.text, max_words=word_limit(state.task))
+        yield f"{judge.name}.rubric", Quotation(escape_controls(text.strip()))
 
 
 def _recording(model: str | None, path: Path) -> Found:
@@ -96,6 +101,9 @@ def _run(state: RunState) -> Found:
         yield "critic", grade_critic(first.outcome, state.verdicts[1])
     for found in state.judgements:
         yield f"{found.judge}.score", _score(found)
+        if found.judge == "anchored" and found.score is not None and first.facts:
+            due = 1 if first.facts.over_limit else max(1, 5 - len(first.facts.missing))
+            yield from (("anchored.due", due), ("anchored.off_by", _mean(abs(found.score - due))))
     if state.result:
         yield from _ending(state.result)
 
@@ -118,6 +126,9 @@ def _first(grade: Grade) -> Found:
 
 def _ending(result: ArmResult) -> Found:
     yield "done", True
+    if arm_kind(result.arm).has_judges:
+        scores = [it.score for it in result.judgements if it.score is not None]
+        yield "scores_differ", bool(scores) and max(scores) - min(scores) >= _PLAIN_GAP
     if result.reviewed:
         yield "critic", grade_critic(result.first, result.verdict)
     if arm_kind(result.arm).answers_again:
@@ -151,9 +162,10 @@ def _report(report: AnyReport, path: Path) -> Found:
 
 def _experiment(report: Report) -> Found:
     yield "tasks", len(report.covered)
-    for arm, own in report.arms.items():
+    for label, own in report.arms.items():
+        arm = OTHER_CRITIC if named_model(label) else arm_kind(label).name
         yield from ((f"{arm}.{name}", value) for name, value in _arm(own))
-        yield f"{arm}.p", _p(report.p_value(arm, report.covered))
+        yield f"{arm}.p", _p(report.p_value(label, report.covered))
     if critic := report.arms.get(Arm.CRITIC):
         yield from ((grade.value, _count(critic.critic[grade])) for grade in CriticGrade)
     if duel := report.against_control(Arm.TEST, report.covered):

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import Input, Static, TextArea
 
 from reflectlab.app.bench.panes.reply_pane import ReplyPane
 from reflectlab.app.experiments.report_pane import ReportPane
@@ -173,7 +173,7 @@ class GuideListener(Protocol):
 
 
 class Guide(VerticalGroup, can_focus=True):
-    """Its keys work while it has the focus. Any other key goes on to the screen, as ever."""
+    """Its keys work while it has the focus, which `claim` takes for them."""
 
     ALLOW_SELECT = False
     BINDINGS = [
@@ -214,6 +214,13 @@ class Guide(VerticalGroup, can_focus=True):
         self.set_class(text.situation is Situation.AWAY, "away")
         # In a form, tab keeps to the fields.
         self.can_focus = text.situation is not Situation.IN_DIALOGUE
+
+    def claim(self, key: str) -> None:
+        """The keys that it shows are its own, wherever a click or tab has left the focus."""
+        arrows = ("up", "down") if self.situation is Situation.ASKING else ()
+        is_typing = isinstance(self.screen.focused, Input | TextArea)
+        if key in ("enter", "backspace", *arrows) and not is_typing:
+            self.screen.set_focus(self)
 
     def take_the_floor(self, step: LessonStep) -> None:
         self.focus()

@@ -84,10 +84,12 @@ def step_words(step: LessonStep, lang: Lang, facts: Facts) -> Content | None:
         return all(name in facts for name in PLACEHOLDER.findall(in_language(text, lang)))
 
     cases = (it.say for it in step.cases if holds(it.when, facts) and is_known(it.say))
-    texts = [text for text in (step.say, next(cases, "")) if text]
-    if not (texts and is_known(step.say)):
+    if not (step.plain or is_known(step.say)):
         return None
-    return Content(" ").join([worded(text, lang, facts) for text in texts])
+    typed = Content(escape_controls(in_language(step.say, lang)).strip())
+    own = typed if step.plain else worded(step.say, lang, facts)
+    texts = [it for it in (own, worded(next(cases, ""), lang, facts)) if it]
+    return Content(" ").join(texts) if texts else None
 
 
 def settle(step: LessonStep, choice: int, lang: Lang, facts: Facts) -> Answer:

@@ -5,17 +5,18 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
-from textual.events import Event
+from textual.events import Event, Key, MouseUp
 from textual.screen import Screen
 from textual.worker import Worker
 
 from reflectlab.app.lessons.guide import Guide, GuideText, Situation, dress
 from reflectlab.app.lessons.places import BenchPlace, PlaceHost
+from reflectlab.app.lessons.spoilers import Press, may_spoil
 from reflectlab.app.lessons.walk import Walk
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
-from reflectlab.lessons.library import LessonFile
+from reflectlab.lessons.library import LessonFile, words_in
 from reflectlab.lessons.progress import Spot, load_progress
 
 
@@ -33,6 +34,8 @@ class LessonRunner:
         self._host, self._app, self.lesson_file = host, host.bench.app, lesson_file
         self.walk = Walk(host, lesson_file, lang, live)
         self.moving = False
+        self.after_preview: Callable[[], None] | None = None
+        """For its maker's preview, which is no progress. The list calls it once it is back."""
         self._before = BenchPlace.of(host)
         self._guides: dict[Screen[Any], Guide] = {}
         self._drawn: object = None
@@ -109,7 +112,8 @@ class LessonRunner:
 
     async def _make(self, move: Callable[[], Awaitable[None]]) -> None:
         await move()
-        self._note_progress()
+        if not self.after_preview:
+            self._note_progress()
         if self.walk.finished or not self.walk.pages:
             self._host.action_tab("lessons")
         else:
@@ -134,7 +138,34 @@ class LessonRunner:
 
     async def takes(self, event: Event) -> bool:
         """The app offers it every event first, and handles only those that it leaves."""
-        return False
+        if not isinstance(event, Press) or event.is_forwarded:
+            return False
+        screen, walk = self._app.screen, self.walk
+        if self.moving or not walk.pages:
+            return may_spoil(event, screen, in_dialogue=screen.is_modal)
+        key = event.key if isinstance(event, Key) else None
+        if key and walk.is_in_place and (guide := self._guides.get(screen)):
+            guide.claim(key)
+        in_dialogue = not walk.page.place.is_near(self._host)
+        if not (walk.prediction_is_ahead and may_spoil(event, screen, in_dialogue)):
+            return False
+        if key and key in self._keys_asked_for():
+            await self._press_once(key)
+        elif not isinstance(event, MouseUp):
+            self._host.bench.remind(words_in(walk.lang)["held_back"])
+        return True
+
+    def _keys_asked_for(self) -> list[str]:
+        if self.situation is Situation.DOWN:
+            return ["space", "m"]
+        return self.walk.page.step.press.split() if self.walk.is_in_place else []
+
+    async def _press_once(self, key: str) -> None:
+        """At once, and not through the queue, so that a key that is held down takes one step."""
+        bench, bound = self._host.bench, self._app.screen.active_bindings.get(key)
+        is_busy = bench.session_worker.running and not bench.session.held
+        if bound and not (is_busy or self.walk.has_happened):
+            await self._app.run_action(bound.binding.action, bound.node)
 
     def catch_up(self) -> None:
         """Call when the screen may have changed. A move looks for itself when it ends."""
@@ -157,7 +188,7 @@ class LessonRunner:
         label = kind, source.get("model")
         arrived = self._drawn is None
         on_lesson = situation not in (Situation.AWAY, Situation.IN_DIALOGUE)
-        focused = screen.focused is guide or (arrived and on_lesson)
+        focused = on_lesson or screen.focused is guide
         state = screen, page.number, situation, page.cursor, label, focused, screen.size
         if state == self._drawn:
             return

@@ -14,16 +14,17 @@ from reflectlab.core.events import Report
 from reflectlab.core.explanations import explain
 from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Arm, Fault, Origin, Result, Role
+from reflectlab.core.steps import Arm, ArmLabel, Fault, Origin, Result, Role
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 from reflectlab.lessons.facts import holds, suggestion
 from reflectlab.lessons.lesson import Scene, in_language
 from reflectlab.lessons.library import LessonFile, shipped_lessons_dir
 from reflectlab.models.fixed import FixedReply
-from reflectlab.patterns.arms.table import arm_kind
+from reflectlab.patterns.arms.table import arm_kind, named_model
 from reflectlab.runs.bench.state import Selection
 from reflectlab.runs.log.history import Entry, read_run, recordings
+from reflectlab.runs.log.lesson_runs import named_run
 from reflectlab.runs.log.records import Plan
 from reflectlab.runs.model_slots import make_judges
 from reflectlab.tasks.prompts.rubrics import USUAL_RUBRICS, load_rubric
@@ -57,6 +58,11 @@ class Scripted:
         return await FixedReply(reply, "length" if fault else None)(request, report)
 
 
+def _is_same(task: Task, wanted: Task | None) -> bool:
+    """A handed-out task may have been given another id on this computer."""
+    return wanted is not None and msgspec.structs.replace(task, id=wanted.id) == wanted
+
+
 class SceneOpener:
     def __init__(self, host: PlaceHost, lesson_file: LessonFile, scene: Scene, lang: Lang) -> None:
         assert lesson_file.lesson
@@ -84,15 +90,22 @@ class SceneOpener:
         if not (recorded or (task and (goes_live or scripted))):
             raise self._nothing_holds(task)
         self._clear_settings()
+        arm = self._arm
         if recorded:
             bench_state.open_past(recorded[0])
             bench_state.open_task(recorded[1])
+            arm = self._label_in(recorded[0])
         elif task:
             tasks = [task if goes_live else self._stand_in(task)]
             bench_state.selection = replace(bench_state.selection, tasks=tasks, place=0)
-        bench_state.selection = replace(bench_state.selection, arm=self._arm)
+        bench_state.selection = replace(bench_state.selection, arm=arm)
         self._host.bench.view.enlarge(None)
         self._host.bench.action_start_over()
+
+    def _label_in(self, entry: Entry) -> ArmLabel:
+        """A recording's `vote:5` is the scene's `vote`. An arm that names a model never is."""
+        labels = (it for it in entry.header.plan.arms if it.partition(":")[0] == self._arm)
+        return next((it for it in labels if not named_model(it)), self._arm)
 
     def _clear_settings(self) -> None:
         """The lesson's words assume the usual plan, whatever flags the app was started with."""
@@ -127,16 +140,13 @@ class SceneOpener:
             yield from TaskStore().all()
 
     def _named_recording(self) -> Entry:
-        entries = {entry.path.stem: entry for entry in reversed(recordings())}
-        if self._recording not in entries:
-            name = one_line(self._recording, 60)
-            remedy = suggestion(self._recording, entries) or tr(
-                "Press h on the bench for the list."
-            )
+        if not (entry := named_run(self._recording)):
+            name, known = one_line(self._recording, 60), (it.path.stem for it in recordings())
+            remedy = suggestion(self._recording, known) or tr("Press h on the bench for the list.")
             raise UserError(
                 tr("There is no recording “{name}”. {remedy}", name=name, remedy=remedy)
             )
-        return entries[self._recording]
+        return entry
 
     def _recorded(self, wanted: Task | None) -> tuple[Entry, Task] | None:
         """The task named, or with `like` the one that is nearest to it and ended that way."""
@@ -145,8 +155,8 @@ class SceneOpener:
             run = read_run(entry, steps=False)
             ids = [task.id for task in run.tasks]
             for task in run.tasks:
-                named = task.id == self._task_id if self._recording else task == wanted
-                arm = Arm.NONE if task.is_agent else self._arm
+                named = task.id == self._task_id if self._recording else _is_same(task, wanted)
+                arm = Arm.NONE if task.is_agent else self._label_in(entry)
                 result = run.results.get((task.id, 0, arm))
                 if scene.like:
                     kin = named or not (task.is_agent or (wanted and wanted.is_agent))

@@ -76,6 +76,12 @@ class LessonsScreen(Screen[None]):
             "v", "live", tr_later("Live"), tooltip=tr_later("Use your model, or the recordings")
         ),
         Binding(
+            "n",
+            "app.make_lesson",
+            tr_later("Make a lesson"),
+            tooltip=tr_later("Make a lesson from your tasks, to hand out"),
+        ),
+        Binding(
             "m",
             "app.connect",
             tr_later("Model"),
@@ -113,6 +119,8 @@ class LessonsScreen(Screen[None]):
         self.rows.styles.height = len(lessons) + 2
         self.rows.show(lessons, cursor)
         self.watch(self.app, "model_status", self._draw)
+        if after and after.after_preview:
+            after.after_preview()
 
     def _row(self, item: LessonFile) -> Content:
         words, lesson = words_in(self.progress.lang), item.lesson
@@ -172,7 +180,9 @@ class LessonsScreen(Screen[None]):
             "live(True)": (words["on_model" if self.host.bench_state.live else "no_model"], live),
         }
         rows = switch("l", "language", languages), switch("v", "answers", sources)
-        return Content("\n").join(rows)
+        make = Content.assemble(("n", "bold $text-primary"), f" {words['make']}")
+        offered = [clickable(make, run="app.make_lesson")] if "n" in self.active_bindings else []
+        return Content("\n").join([*rows, *offered])
 
     async def on_click(self, event: events.Click) -> None:
         if action := event.style.meta.get("run"):

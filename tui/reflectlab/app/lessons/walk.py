@@ -1,6 +1,7 @@
 """Walk: one way through one lesson, with the pages so far and how to reach the next."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from textual.content import Content
 
@@ -41,6 +42,14 @@ class Walk:
         return place.is_near(host) if self.page.step.roam else place.is_shown(host)
 
     @property
+    def prediction_is_ahead(self) -> bool:
+        """One is asked now, or may be before the scene changes."""
+        later = self.lesson.steps[self.page.number + 1 :]
+        in_scene = takewhile(lambda it: it.when or not (it.open or it.again), later)
+        steps = (self.page.step, *in_scene)
+        return not self.page.step.roam and any(it.is_prediction for it in steps)
+
+    @property
     def is_down(self) -> bool:
         """The server failed. That is no finding about the model, so the lesson waits."""
         last = (
@@ -72,11 +81,14 @@ class Walk:
 
     async def go_on(self) -> None:
         page = self.page
-        if page.is_asking and not page.step.is_prediction:
+        if page.is_asking and page.step.choices[page.cursor].ends:
+            self.finished = True
+            return
+        if page.is_asking and page.step.explain:
             page.answered = settle(page.step, page.cursor, self.lang, page.facts)
             return
         facts, number = self._facts_now(), page.number + 1
-        pending = Prediction(page.number, page.cursor) if page.is_asking else page.pending
+        pending = Prediction(page.number, page.cursor) if page.step.is_prediction else page.pending
         predicted = None
         if page.step.press:
             predicted, pending = self._settled(pending, page.step, facts), None
