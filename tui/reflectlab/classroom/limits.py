@@ -1,7 +1,7 @@
 """Limits: the most that a class, and each seat in it, may take of the teacher's computer."""
 
 SEATS = 60
-"""Apps that run at once. A phone takes none."""
+"""Apps that run at once, unless --seats says otherwise. A phone takes none."""
 LEARNERS = 200
 NAME_LENGTH = 40
 MESSAGE_BYTES = 256_000
@@ -13,3 +13,5 @@ IDLE_SECONDS = 30 * 60
 """With no key pressed, a seat's process ends. The next key starts it again."""
 ABSENT_SECONDS = 10 * 60
 """The same, for a seat whose page is closed."""
+GUESSES = 10
+"""Wrong codes from one address in a minute."""

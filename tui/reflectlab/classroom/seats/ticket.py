@@ -1,6 +1,7 @@
 """A ticket: all that a seat's process is told, and its way to the teacher's process."""
 
 import asyncio
+import os
 import socket
 from pathlib import Path
 
@@ -32,7 +33,7 @@ class Ticket(msgspec.Struct, frozen=True):
     def dial(self, line: str) -> socket.socket:
         connection = socket.create_connection((LOOPBACK, self.port))
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        connection.sendall(f"{self.secret} {line}\n".encode())
+        connection.sendall(f"{self.secret} {line} {os.getpid()}\n".encode())
         return connection
 
     def as_line(self) -> bytes:

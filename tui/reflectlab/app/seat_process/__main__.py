@@ -1,0 +1,3 @@
+from reflectlab.app.seat_process.nursery import main
+
+main()

@@ -1,0 +1,57 @@
+"""The nursery: loads the app once, and becomes a seat for each ticket on its input."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from typing import NoReturn
+
+# Textual reads this as it is imported.
+os.environ["TEXTUAL_DRIVER"] = "reflectlab.app.seat_process.driver:SeatDriver"
+
+from reflectlab.app.seat.preload import preload
+from reflectlab.app.seat.start import run_seat
+from reflectlab.app.seat_process.driver import SeatDriver
+from reflectlab.classroom.seats.environment import settle_in
+from reflectlab.classroom.seats.ticket import TERMINAL, Ticket
+from reflectlab.core.interface_language import wanted_language
+from reflectlab.core.translation import use_language
+
+
+def main() -> None:
+    preload()
+    if sys.platform == "win32":
+        if line := sys.stdin.buffer.readline():
+            _become_seat(Ticket.from_line(line))
+    else:
+        _fork_seats()
+
+
+if sys.platform != "win32":
+
+    def _fork_seats() -> None:
+        gc.freeze()
+        # Every key goes through the teacher's process, which therefore comes first.
+        os.nice(5)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        for line in sys.stdin.buffer:
+            if os.fork() == 0:
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+                _become_seat(Ticket.from_line(line))
+        # The input ends when the teacher's process does, however that ends.
+        os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _become_seat(ticket: Ticket) -> NoReturn:
+    try:
+        SeatDriver.plug_in(ticket.dial(TERMINAL), ticket.size)
+        settle_in(ticket.folder)
+        use_language(ticket.lang)
+        run_seat(ticket)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        sys.stderr.flush()
+        os._exit(0)
