@@ -15,3 +15,5 @@ ABSENT_SECONDS = 10 * 60
 """The same, for a seat whose page is closed."""
 GUESSES = 10
 """Wrong codes from one address in a minute."""
+PAGES = 4
+"""That one learner has open."""

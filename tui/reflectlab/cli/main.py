@@ -26,10 +26,13 @@ COMMANDS = {
     "ratings": tr_later("export people's ratings of replies, or a set to fine-tune a judge on"),
     "pack": tr_later("put your tasks, prompts, lessons and recordings in one file, to hand out"),
     "open": tr_later("take in a handout, or remove one"),
+    "class": tr_later("serve the app to your learners' browsers, and see how each is doing"),
+    "collect": tr_later("gather learners' handouts into one table, by name"),
     "doctor": tr_later("report what the server can do, and where your data lives"),
     "prompts": tr_later("print the prompts, to override them"),
 }
 _SPELLINGS = {**{name: name for name in COMMANDS}, "optimise": "optimize"}
+_MODULES = {"class": "classroom"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -66,7 +69,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     if argv and argv[0] in _SPELLINGS:
         name = _SPELLINGS[argv[0]]
         parser = Parser(f"reflectlab {name}", description=tr(COMMANDS[name]))
-        import_module(f"reflectlab.cli.{name}").configure(parser)
+        import_module(f"reflectlab.cli.{_MODULES.get(name, name)}").configure(parser)
         return (parser.parse_intermixed_args if name == "run" else parser.parse_args)(argv[1:])
     parser = _app_parser()
     word = parser.parse_known_args(argv)[0].task
