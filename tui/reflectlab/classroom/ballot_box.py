@@ -40,6 +40,8 @@ class BallotBox:
         # Not from 0, or a page that slept through a restart could vote in the wrong poll.
         self._poll = Poll(int(time.time() * 1000))
         self._votes: dict[str, int] = {}
+        self._unfinished: tuple[Poll, dict[str, int]] | None = None
+        """The last poll that ended before its reveal."""
 
     @property
     def is_open(self) -> bool:
@@ -49,12 +51,24 @@ class BallotBox:
     def cast_count(self) -> int:
         return len(self._standing())
 
+    @property
+    def voter_count(self) -> int:
+        return sum(it.connected or it.id in self._votes for it in self._learners.values())
+
     def _standing(self) -> list[int]:
         return [choice for seat, choice in self._votes.items() if seat in self._learners]
 
     def open(self, question: str, choices: Sequence[str], about: str = "") -> None:
+        """A poll that was left before its reveal gets its votes back."""
+        asked = Poll(0, question, tuple(choices), about)
+        if self.is_open:
+            if msgspec.structs.replace(self._poll, number=0) == asked:
+                return
+            self._unfinished = msgspec.structs.replace(self._poll, number=0), self._votes
         self._votes = {}
-        self._show(Poll(self._poll.number + 1, question, tuple(choices), about))
+        if self._unfinished and self._unfinished[0] == asked:
+            self._votes, self._unfinished = self._unfinished[1], None
+        self._show(msgspec.structs.replace(asked, number=self._poll.number + 1))
 
     def cast(self, learner: Learner, choice: int, number: int | None = None) -> None:
         """A second vote takes the place of the first. One for an earlier poll is dropped."""

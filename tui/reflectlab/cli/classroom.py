@@ -166,7 +166,7 @@ async def _teach(
     from reflectlab.runs.log.records import Plan
 
     bench_state = BenchState(settings, Plan(), args.lang)
-    bench_state.start(None, None)
+    bench_state.start()
     app = ReflectApp(bench_state, load_config().theme)
     app.opening = lambda app: teach(app, room, shared)
     await app.run_async()

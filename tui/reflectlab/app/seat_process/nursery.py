@@ -15,7 +15,6 @@ from reflectlab.app.seat.start import run_seat
 from reflectlab.app.seat_process.driver import SeatDriver
 from reflectlab.classroom.seats.environment import settle_in
 from reflectlab.classroom.seats.ticket import TERMINAL, Ticket
-from reflectlab.core.interface_language import wanted_language
 from reflectlab.core.translation import use_language
 
 

@@ -15,7 +15,7 @@ from reflectlab.core.processes import kill_tree
 
 CAN_FORK = hasattr(os, "fork")
 _PROGRAM = "reflectlab.app.seat_process"
-_APART = 0 if sys.platform != "win32" else subprocess.CREATE_NO_WINDOW
+_APART = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class Launcher:
