@@ -15,6 +15,7 @@ from reflectlab.core.translation import tr, tr_later
 from reflectlab.handouts import members
 from reflectlab.handouts.contents import (
     FORMAT,
+    LONGEST_NAME,
     Handout,
     Manifest,
     check_file,
@@ -23,6 +24,7 @@ from reflectlab.handouts.contents import (
 )
 from reflectlab.handouts.members import LARGEST_HANDOUT, LARGEST_TEXT, MANIFEST, TASKS
 from reflectlab.handouts.server import make_server
+from reflectlab.lessons.progress import parse_progress
 
 _ZIP_START, _LISTED_FILE, _ENCRYPTED = b"PK\x03\x04", b"PK\x01\x02", 1
 _BROKEN = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
@@ -38,7 +40,11 @@ def with_suffix(path: Path) -> Path:
 
 
 def members_of(handout: Handout) -> dict[str, bytes]:
-    manifest = msgspec.json.encode(Manifest(FORMAT, handout.title, handout.server, handout.id))
+    about = Manifest(FORMAT, handout.title, handout.server, handout.id, handout.learner)
+    if handout.progress:
+        progress = msgspec.json.encode(handout.progress, order="deterministic")
+        about = msgspec.structs.replace(about, progress=msgspec.Raw(progress))
+    manifest = msgspec.json.encode(about)
     tasks = msgspec.json.Encoder().encode_lines(handout.tasks)
     return {MANIFEST: msgspec.json.format(manifest) + b"\n", TASKS: tasks, **handout.files}
 
@@ -85,7 +91,9 @@ def unzipped(content: bytes) -> Handout:
     tasks = read_tasks(files.pop(TASKS, b""))
     for name, held in files.items():
         check_file(name, held)
-    return Handout(manifest.title, server, tasks, files, manifest.id)
+    progress = parse_progress(bytes(manifest.progress)) if manifest.progress else None
+    learner = one_line(manifest.learner, LONGEST_NAME)
+    return Handout(manifest.title, server, tasks, files, manifest.id, learner, progress)
 
 
 def _content(path: Path) -> bytes:

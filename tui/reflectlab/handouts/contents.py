@@ -24,6 +24,7 @@ from reflectlab.handouts.members import (
 )
 from reflectlab.handouts.server import Server
 from reflectlab.lessons.lesson import parse_lesson
+from reflectlab.lessons.progress import Progress
 from reflectlab.runs.log.records import FORMAT as LOG_FORMAT
 from reflectlab.runs.log.records import Header, TaskCopy, decode_record
 from reflectlab.tasks.prompts.instructions import INSTRUCTIONS
@@ -31,7 +32,7 @@ from reflectlab.tasks.prompts.rubrics import RUBRICS, parse_rubric
 from reflectlab.tasks.task import Task, validate
 
 FORMAT = 1
-_LONGEST_TITLE = 60
+LONGEST_TITLE = LONGEST_NAME = 60
 _decode_task = msgspec.json.Decoder(Task).decode
 _YEARS = range(2000, 3000)
 
@@ -42,6 +43,9 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     title: str
     server: Server | None = None
     id: Annotated[str, Meta(max_length=64)] = ""
+    learner: Annotated[str, Meta(max_length=LONGEST_NAME)] = ""
+    progress: msgspec.Raw = msgspec.Raw()
+    """It has a format of its own, and a newer one must not make the handout unreadable."""
 
 
 @dataclass(frozen=True)
@@ -53,18 +57,21 @@ class Handout:
     """By their names in the archive, such as lessons/first.toml."""
     id: str = ""
     """The same only in the versions of one handout. One with no id has no other version."""
+    learner: str = ""
+    """Whose work it is, if it is handed in. Neither this nor the progress is ever installed."""
+    progress: Progress | None = None
 
 
 def name_of(title: str) -> str:
     """The title as a folder's name."""
     name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title).lower()))
-    if len(title) > _LONGEST_TITLE or not title.isprintable() or not is_portable(name):
+    if len(title) > LONGEST_TITLE or not title.isprintable() or not is_portable(name):
         raise UserError(
             tr(
                 "“{title}” cannot be a handout's title. It needs a letter or a digit, at most "
                 "{most} characters, and must not be a name that Windows reserves.",
                 title=one_line(title, 40),
-                most=_LONGEST_TITLE,
+                most=LONGEST_TITLE,
             )
         )
     return name

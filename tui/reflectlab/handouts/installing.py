@@ -80,7 +80,7 @@ def _plan(handout: Handout, name: str) -> Installation:
     others = receipts()
     before = others.pop(name, None)
     tasks = _task_holdings(before, others).reconcile(
-        {task.id: _task_digest(task) for task in handout.tasks}
+        {task.id: task_digest(task) for task in handout.tasks}
     )
     ids = {id: claim.place for id, claim in tasks.claims.items()}
     renamed = _recording_names(handout, before, others)
@@ -130,7 +130,7 @@ def _recording_names(
     return renamed
 
 
-def _task_digest(task: Task) -> str:
+def task_digest(task: Task) -> str:
     return digest(msgspec.json.encode(replace(task, id=""), order="deterministic"))
 
 
@@ -139,7 +139,7 @@ def _task_holdings(before: Receipt | None, others: dict[str, Receipt]) -> Holdin
         yield id
         yield from (f"{id_stem(id)}~{number}" for number in count(2))
 
-    held = {task.id: _task_digest(task) for task in TaskStore().all()}
+    held = {task.id: task_digest(task) for task in TaskStore().all()}
     shared = {claim for other in others.values() for claim in other.tasks.values()}
     return Holdings(held.get, ids, before.tasks if before else {}, shared)
 

@@ -7,12 +7,14 @@ from typing import Any
 import tomli_w
 
 from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 from reflectlab.core.user_toml import parse_toml
 from reflectlab.handouts.contents import Handout, text_of
 from reflectlab.handouts.members import stem_of, within
 from reflectlab.lessons.lesson import in_language, parse_lesson
-from reflectlab.runs.log.history import recordings
+from reflectlab.runs.log.history import read_run, recordings
+from reflectlab.runs.log.lesson_runs import named_run
 from reflectlab.tasks.store.store import TaskStore
 
 
@@ -59,4 +61,25 @@ def left_behind(handout: Handout) -> Iterator[str]:
             for id in sorted(unpacked & {task.id for task in TaskStore().all()}):
                 yield tr(
                     "{name} opens a task that is not packed. Add: --tasks {id}", name=name, id=id
+                )
+
+
+def outdated(handout: Handout) -> Iterator[str]:
+    """Tasks that the teacher has edited since a lesson's answers to them were recorded."""
+    own = {task.id: task for task in TaskStore().all()}
+    for name in within("lessons", handout.files):
+        lesson = parse_lesson(text_of(name, handout.files[name]), name)
+        scenes = [it.open for it in lesson.steps if it.open and it.open.recording]
+        opened = {in_language(it.task, lang) for it in scenes for lang in lesson.languages}
+        for entry in filter(None, map(named_run, sorted(lesson.recordings))):
+            if (run := read_run(entry, steps=False)).is_own:
+                yield from (
+                    tr(
+                        "{name} shows {id} as it was recorded, and you have edited that task "
+                        "since. Record it again to show the new one.",
+                        name=name,
+                        id=one_line(task.id, 60),
+                    )
+                    for task in run.tasks
+                    if task.id in opened and own.get(task.id, task) != task
                 )

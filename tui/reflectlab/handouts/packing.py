@@ -18,7 +18,7 @@ from reflectlab.core.prompts import load_prompts, shipped_templates
 from reflectlab.core.translation import tr
 from reflectlab.handouts import archive
 from reflectlab.handouts.contents import Handout, name_of, text_of
-from reflectlab.handouts.members import check_names, check_sizes, is_member
+from reflectlab.handouts.members import check_names, check_sizes, is_member, stem_of
 from reflectlab.handouts.privacy import for_others, refuse_private
 from reflectlab.runs.log.history import find_run
 from reflectlab.runs.log.writer import Warn
@@ -73,14 +73,28 @@ def own_files(tell: Warn) -> dict[str, bytes]:
 def recorded_runs(runs: Sequence[str], tell: Warn) -> dict[str, bytes]:
     paths: dict[str, Path] = {}
     for entry in map(find_run, runs):
-        stem = re.sub(r"[^\w.-]+", "-", entry.path.stem).strip(".-")[:80]
+        stem = stem_of(member := member_for(entry.path))
         if entry.shipped:
             tell(tr("Left out {stem}, since every reflectlab has that recording.", stem=stem))
-        elif not paths.setdefault(f"recordings/{stem}.jsonl", entry.path).samefile(entry.path):
+        elif not paths.setdefault(member, entry.path).samefile(entry.path):
             raise UserError(
                 tr("Two of the runs are called {stem}. Rename one of the files.", stem=stem)
             )
-    return {name: for_others(_read(name, path)) for name, path in paths.items()}
+    return {name: packed_log(path) for name, path in paths.items()}
+
+
+def member_for(log: Path) -> str:
+    stem = re.sub(r"[^\w.-]+", "-", log.stem).strip(".-")[:80]
+    return f"recordings/{stem}.jsonl"
+
+
+def packed_log(path: Path) -> bytes:
+    return for_others(_read(member_for(path), path))
+
+
+def lesson_files(paths: Sequence[Path]) -> dict[str, bytes]:
+    names = {f"lessons/{path.name}": path for path in paths}
+    return {name: text_of(name, _read(name, path)).encode() for name, path in names.items()}
 
 
 def _read(name: str, path: Path) -> bytes:

@@ -27,6 +27,16 @@ def contents(handout: Handout) -> list[str]:
         lines.append(tr("a server: {url}, model {model}", url=server.url, model=server.model))
     elif server:
         lines.append(tr("a server: {url}", url=server.url))
+    if handout.learner and handout.progress:
+        finished = len(handout.progress.finished)
+        lines.append(
+            tr_plural(
+                "the progress of {name}: {n:,} lesson finished",
+                "the progress of {name}: {n:,} lessons finished",
+                finished,
+                name=handout.learner,
+            )
+        )
     return [f"  {line}" for line in lines]
 
 
