@@ -136,22 +136,12 @@ def _own_lesson(name: str) -> Path:
 def _warn(handout: "Handout") -> None:
     from reflectlab.core.urls import is_loopback
     from reflectlab.handouts.lessons import left_behind, outdated
-    from reflectlab.handouts.members import within
-    from reflectlab.handouts.privacy import addresses_in
+    from reflectlab.handouts.summary import what_recordings_show
 
     for note in (*left_behind(handout), *outdated(handout)):
         say(note)
-    if logs := [handout.files[name] for name in within("recordings", handout.files)]:
-        urls = ", ".join(dict.fromkeys(url for log in logs for url in addresses_in(log)))
-        say(
-            tr(
-                "A recording shows every prompt, reply and checker's message of its run, and "
-                "where it ran: {urls}.",
-                urls=urls,
-            )
-            if urls
-            else tr("A recording shows every prompt, reply and checker's message of its run.")
-        )
+    if shown := what_recordings_show(handout):
+        say(shown)
     if handout.server and is_loopback(handout.server.url):
         say(
             tr(

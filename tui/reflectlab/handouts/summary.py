@@ -11,6 +11,7 @@ from reflectlab.core.translation import tr, tr_plural
 from reflectlab.handouts.contents import Handout, templates_in
 from reflectlab.handouts.installing import Installation
 from reflectlab.handouts.members import FOLDERS, Folder, languages_of, stem_of, within
+from reflectlab.handouts.privacy import addresses_in
 from reflectlab.tasks.prompts.instructions import INSTRUCTIONS
 from reflectlab.tasks.prompts.rubrics import RUBRICS
 
@@ -38,6 +39,19 @@ def contents(handout: Handout) -> list[str]:
             )
         )
     return [f"  {line}" for line in lines]
+
+
+def what_recordings_show(handout: Handout) -> str:
+    """For the teacher to know before handing it out. Empty if it has none."""
+    if not (logs := [handout.files[name] for name in within("recordings", handout.files)]):
+        return ""
+    if urls := ", ".join(dict.fromkeys(url for log in logs for url in addresses_in(log))):
+        return tr(
+            "A recording shows every prompt, reply and checker's message of its run, and "
+            "where it ran: {urls}.",
+            urls=urls,
+        )
+    return tr("A recording shows every prompt, reply and checker's message of its run.")
 
 
 def _tasks(n: int) -> str:
