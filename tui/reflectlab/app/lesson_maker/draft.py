@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import UNREADABLE_JSON, replace_file
 from reflectlab.core.paths import data_dir
-from reflectlab.core.steps import Arm
+from reflectlab.core.steps import Arm, ArmLabel
 from reflectlab.core.translation import tr
 from reflectlab.runs.log.writer import Warn
 from reflectlab.tasks.store.store import TaskStore
@@ -49,12 +49,12 @@ class Draft(Struct, eq=False):
     def path(self) -> Path:
         return _drafts_dir() / f"{self.id}.json"
 
-    def arm_of(self, task: Task) -> Arm:
+    def arm_of(self, task: Task) -> ArmLabel:
         return Arm.CRITIC if self.with_critic and not task.is_agent else Arm.NONE
 
     def tick(self, tasks: list[Task], own: set[Task]) -> None:
         known = {item.task: item for item in (*self.unticked, *self.items)}
-        self.items = [known.pop(task, None) or Item(task, task in own) for task in tasks]
+        self.items = [known.pop(task, Item(task, task in own)) for task in tasks]
         self.unticked = [it for it in known.values() if it.run or it.sentence or it.explanation]
 
     def follow_edits(self) -> None:

@@ -60,7 +60,7 @@ def lesson_text(draft: Draft, answers: Mapping[Item, Answer]) -> str:
 def _steps(draft: Draft, item: Item, answer: Answer, parts: Table) -> Iterator[Table]:
     # The teacher's words are about this very reply, so the lesson never asks a live model.
     scene = {"task": item.task.id, "recording": item.run, "source": "recording"}
-    opening = {"open": scene | {"arm": draft.arm_of(item.task).value}}
+    opening = {"open": scene | {"arm": draft.arm_of(item.task)}}
     yield opening | _typed(item.sentence) | parts["predict"]
     yield parts["agent" if item.task.is_agent else "answer"]
     yield parts["outcome"]
