@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import TypeGuard
 from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
@@ -36,7 +37,7 @@ from reflectlab.core.events import (
 )
 from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import CriticGrade, Outcome, grade_critic
-from reflectlab.core.steps import Address, CallStep, Origin, Role
+from reflectlab.core.steps import Address, Arm, CallStep, CheckStep, Origin, Role
 from reflectlab.core.thinking import Piece
 from reflectlab.core.translation import tr, tr_later
 from reflectlab.models.recording import NotRecorded
@@ -81,6 +82,12 @@ class SpoilerFilter:
         if read_verdict(sentence, self._lang).span is None:
             return sentence
         return f"▒▒▒▒▒▒▒ {tr('hidden until the reveal')}{sentence[len(sentence.rstrip()) :]}"
+
+
+def _is_first_answer(step: CallStep | CheckStep) -> TypeGuard[CallStep]:
+    if not isinstance(step, CallStep) or step.result.is_down or step.result.tool_calls:
+        return False
+    return (step.address.arm, step.address.role) == (Arm.NONE, Role.AUTHOR)
 
 
 class PresenterScreen(SessionScreen):
@@ -181,7 +188,8 @@ class PresenterScreen(SessionScreen):
     def __init__(self, bench: SessionScreen) -> None:
         super().__init__(bench.bench_state, bench.session)
         self._bench = bench
-        self.ballot, self._tabs = Ballot(_VOTES.setdefault(bench, [])), Static(id="pane-tabs")
+        self.ballot = Ballot(_VOTES.setdefault(bench, []), getattr(bench.app, "ballot_box", None))
+        self._tabs = Static(id="pane-tabs")
         self.ballot.open(self.session.task.id)
         self.reveal = Reveal()
         self.revealed = False
@@ -207,6 +215,10 @@ class PresenterScreen(SessionScreen):
                 self.session.show_first(0)
             self._bench.take_over(self.session)
 
+    def keys_now(self) -> dict[str, str]:
+        first = ("move(1)", "step") if self.revealed else ("step", "reveal", "move(1)")
+        return dict.fromkeys([*first, "turn(1)", "leave"], "")
+
     def invitation(self) -> str:
         return tr("Press space for the answer.")
 
@@ -228,6 +240,8 @@ class PresenterScreen(SessionScreen):
             self._show(self.view.critic)
         if self.revealed and not isinstance(event, Progress):
             self._keep_score()
+        elif isinstance(event, StepEnded) and _is_first_answer(step := event.step):
+            self.ballot.ask_the_room(self.session.task.question, step.result.text)
 
     def _keep_score(self) -> None:
         state = self.view.state
@@ -270,6 +284,8 @@ class PresenterScreen(SessionScreen):
             self.remind(tr("There is nothing to reveal yet. Press space for the answer."))
         else:
             self.revealed = True
+            self.ballot.end_voting()
+            self.refresh_bindings()
             self.app.clear_notifications()
             self.launch(0)
             self._show(self.view.author if self._is_checked else self.view.checker)
@@ -280,6 +296,7 @@ class PresenterScreen(SessionScreen):
 
     def action_move(self, by: int) -> None:
         self.revealed = False
+        self.refresh_bindings()
         super().action_move(by)
         self.ballot.open(self.session.task.id)
         self._show(self.view.author)

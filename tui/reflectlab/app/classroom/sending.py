@@ -1,0 +1,45 @@
+"""Choosing where to send everyone."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from reflectlab.app.bench.pickers import Picker
+from reflectlab.classroom.progress.places import Place
+from reflectlab.core.text import one_line
+from reflectlab.core.translation import tr
+
+_LABEL_WIDTH = 18
+
+
+class PlacePicker(Picker[Place, Place]):
+    def __init__(self, places: Sequence[Place], may_stop: bool) -> None:
+        super().__init__(tr("Send everyone to a task or a lesson"))
+        stop = Place(tr("Nowhere"), tr("Stop sending those who come late"))
+        self._places = [places[0], stop, *places[1:]] if may_stop else list(places)
+
+    def on_mount(self) -> None:
+        self.rows.show(self._places)
+
+    def search(self, query: str) -> Sequence[Place]:
+        """A label that is just what was typed comes first, so that “lesson 2” finds lesson 2."""
+        words = query.casefold().split()
+        texts = ((it, f"{it.label} {it.title}".casefold()) for it in self._places)
+        found = [place for place, text in texts if all(word in text for word in words)]
+        return sorted(found, key=lambda it: not set(words) <= set(it.label.casefold().split()))
+
+    def describe(self, item: Place) -> Content:
+        label = Content.styled(one_line(item.label), "$text-primary")
+        fitted = label.truncate(_LABEL_WIDTH, ellipsis=True, pad=True)
+        return Content.assemble(fitted, " ", one_line(item.title))
+
+    def preview(self, item: Place) -> str:
+        if not (item.task or item.lesson):
+            return item.title
+        return tr(
+            "Everyone goes there now, and so does whoever joins later. "
+            "A learner who is typing goes when they have finished."
+        )
+
+    def choice(self, item: Place) -> Place:
+        return item
