@@ -61,7 +61,7 @@ def large(word: str, width: int, height: int) -> list[str]:
 
 def _glyph(letter: str) -> list[str]:
     """With a row above and a row below, where any accent is one dot."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if not (rows := _LETTERS.get(base, "").split()):
         return []
     blank, accent = "." * len(rows[0]), "#.".rjust(len(rows[0]), ".")

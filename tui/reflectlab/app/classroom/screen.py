@@ -56,7 +56,7 @@ class ClassScreen(TableScreen):
 
     def on_mount(self) -> None:
         # By the clock, as the room may change hundreds of times a second.
-        self.set_interval(_SECONDS_BETWEEN_DRAWS, lambda: self.is_current and self.draw())
+        self.set_interval(_SECONDS_BETWEEN_DRAWS, self.draw)
 
     def on_screen_resume(self) -> None:
         self.draw()

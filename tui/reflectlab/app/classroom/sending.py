@@ -13,6 +13,8 @@ _LABEL_WIDTH = 18
 
 
 class PlacePicker(Picker[Place, Place]):
+    CSS_PATH = "../bench/pickers.tcss"
+
     def __init__(self, places: Sequence[Place], may_stop: bool) -> None:
         super().__init__(tr("Send everyone to a task or a lesson"))
         stop = Place(tr("Nowhere"), tr("Stop sending those who come late"))

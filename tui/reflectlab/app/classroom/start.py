@@ -19,7 +19,7 @@ from reflectlab.classroom.shared_model.teacher_side import SharedModel
 
 def teach(app: ReflectApp, room: Room, shared: SharedModel) -> None:
     live = LiveClass(room, shared)
-    app.run_worker(live.follow, group="class")
+    app.run_worker(live.follow(), group="class")
     app.ballot_box = room.ballot
     _add_tab(app, partial(ClassScreen, live, app.bench_state))
     app.push_screen(JoinScreen(room))

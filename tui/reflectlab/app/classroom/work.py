@@ -46,6 +46,8 @@ def runs_of(row: Row) -> list[Entry]:
 
 
 class WorkPicker(Picker[_Work, _Work]):
+    CSS_PATH = "../bench/pickers.tcss"
+
     def __init__(self, row: Row, runs: Sequence[Entry]) -> None:
         super().__init__(tr("Their work"))
         self._learner, self._work = row.name, list[_Work]((*reversed(row.tasks), *runs))
@@ -149,8 +151,8 @@ class LearnerRunScreen(FourPanes):
         return [track for _, track in self.session.tree.tracks(self.session.track)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        choices = {"move": self._past.tasks, "next_track": self._tracks()}
-        return action not in choices or len(choices[action]) > 1
+        choices = {"move": len(self._past.tasks), "next_track": len(self._tracks())}
+        return choices.get(action) != 1
 
     def action_next_track(self) -> None:
         tracks = self._tracks()

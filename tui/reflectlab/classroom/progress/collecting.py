@@ -78,7 +78,7 @@ def collect(place: Path, keep_runs_in: Path | None = None) -> Collection:
 
 
 def _taken_in(found: Found, handout: Handout, spare: Path | None) -> _HandedIn:
-    logs, tokens = dict[str, Path | None](), {}
+    logs, tokens = dict[str, Path | None](), dict[str, int]()
     for name in within("recordings", handout.files):
         tokens.update(_tokens_in(handout.files[name]))
         logs[name] = path = spare and spare / PurePosixPath(name).name
