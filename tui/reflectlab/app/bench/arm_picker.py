@@ -18,10 +18,10 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.steps import ArmLabel
 from reflectlab.core.text import first_few, one_line
 from reflectlab.core.translation import tr
-from reflectlab.patterns.arms.table import arm_kind, read_arms
+from reflectlab.patterns.arms.table import arm_kind, plain_words, read_arms
 
 _MOST_ROWS = 10
-_NAME_WIDTH = 24
+_NAME_WIDTH = 28
 
 
 class ArmPicker(Chooser[ArmLabel]):
@@ -52,7 +52,9 @@ class ArmPicker(Chooser[ArmLabel]):
         self._shown: ArmLabel | None = None
 
     def compose(self) -> ComposeResult:
-        with self.dialog(tr("Pick an arm"), tr("↑↓ move · enter choose · esc cancel")):
+        with self.dialog(
+            tr("What happens after the answer"), tr("↑↓ move · enter choose · esc cancel")
+        ):
             yield from (self.rows, self._field, self._about)
 
     def on_mount(self) -> None:
@@ -72,6 +74,8 @@ class ArmPicker(Chooser[ArmLabel]):
         field.cursor_position = len(field.value)
         field.suggester = SuggestFromList(self._models) if kind.model_role else None
         about = Content.styled(tr(kind.summary), MUTED)
+        if kind.uses_key:
+            about += Content.styled(f" {tr('It relies on knowing the expected answer.')}", MUTED)
         if count := kind.count:
             self._label.update(tr(kind.pane_title))
             field.placeholder = tr("{usual}, or any from {least} to {most}", **count._asdict())
@@ -99,5 +103,4 @@ class ArmPicker(Chooser[ArmLabel]):
 
 
 def _describe(label: ArmLabel) -> Content:
-    note = tr("uses the key") if arm_kind(label).uses_key else ""
-    return Content.assemble(one_line(label, 60).ljust(_NAME_WIDTH), (note, MUTED))
+    return Content.assemble(f"{plain_words(label):<{_NAME_WIDTH}} ", (one_line(label, 60), MUTED))

@@ -10,13 +10,14 @@ from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import Arm, CallStep, CheckStep, Result, total_usage, was_down
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_number
+from reflectlab.patterns.arms.table import plain_name
 from reflectlab.runs.log.tree import RunTree, Track
 
 
 def track_name(tree: RunTree, track: Track) -> str:
     fork = tree.forks.get(track.branch)
     if fork is None:
-        return f"{tr('original')} · {track.arm}"
+        return f"{tr('original')} · {plain_name(track.arm)}"
     changes, step = fork.changes, step_name(fork.at)
     said = [tr("on {model}", model=one_line(changes.model, 24))] if changes.model else []
     said += (
@@ -27,7 +28,8 @@ def track_name(tree: RunTree, track: Track) -> str:
     said += [tr("prompt edited")] if changes.messages and changes.text is None else []
     said += [one_line(judge.label, 24) for judge in changes.judges]
     said += [] if changes.text is None else [tr("edited")]
-    return f"{branch_number(tree, track)} {step} {' '.join(said) or tr('again')} · {track.arm}"
+    what = " ".join(said) or tr("again")
+    return f"{branch_number(tree, track)} {step} {what} · {plain_name(track.arm)}"
 
 
 def branch_number(tree: RunTree, track: Track) -> str:
@@ -39,7 +41,7 @@ def track_outcomes(tree: RunTree, track: Track) -> Content:
     path, result = tree.path(track), tree.results.get(track)
     grades = [step.grade for step in path if isinstance(step, CheckStep)]
     if not grades or grades[0].keyless:
-        return Content.styled(tr("no key") if grades else tr("not checked"), MUTED)
+        return Content.styled(tr("not checked"), MUTED)
     words = [_word(grades[0].outcome)]
     if result and result.judgements:
         words.append(Content(", ".join(found.shown for found in result.judgements)))

@@ -94,6 +94,6 @@ class BranchesScreen(Screen[Track | None]):
         fork = self._tree.forks.get(track.branch)
         other = Track(fork.parent, fork.arm) if fork and track == self._marked else self._marked
         if other == track:
-            self.notify(tr("Move to another branch first. Edits, forks and arms all make them."))
+            self.notify(tr("Move to another branch first. An edit, a fork or the key a makes one."))
         else:
             self.app.push_screen(CompareScreen(self._tree, other, track))

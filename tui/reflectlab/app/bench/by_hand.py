@@ -211,12 +211,16 @@ class ByHand:
     async def both_arms(self) -> None:
         bench, session = self._bench, self._session
         if bench.view.state.is_agent:
-            raise UserError(tr("An agent task has one arm. Press f to fork it, and v to compare."))
+            raise UserError(
+                tr("An agent has no second try to compare. Press f to fork it, and v to compare.")
+            )
         kind, arms = arm_kind(arm := session.track.arm), [Arm.CRITIC, Arm.TEST]
         if kind.answers_again and not kind.uses_key and arm != Arm.CRITIC:
             arms = [Arm.CRITIC, arm]
         elif Arm.TEST not in self._bench_state.arms:
-            raise UserError(tr("The test arm needs a key. Press d to give this question one."))
+            raise UserError(
+                tr("This comparison needs an expected answer. Press d to give the question one.")
+            )
         bench.session_worker.cancel()
         if arm not in arms:
             session.track = session.tree.with_arm(session.track, Arm.CRITIC)
@@ -237,7 +241,9 @@ class ByHand:
             bench.turn_to(arm)
 
     async def just_ask(self) -> None:
-        text = await self._ask(WritingScreen(tr("Ask anything. With no key, nothing is scored.")))
+        text = await self._ask(
+            WritingScreen(tr("Ask anything. With no expected answer, nothing is scored."))
+        )
         if text and text.strip():
             lang = self._bench_state.lang
             self._bench.open_task(Task(id="question", prompt=text.strip(), lang=lang, check=NO_KEY))

@@ -26,6 +26,7 @@ class FourPanes(Screen[None]):
 
     def action_enlarge(self) -> None:
         self.view.enlarge(None if self.view.enlarged else self._pane)
+        self.refresh_bindings()
 
     def action_copy(self) -> None:
         text = self.get_selected_text() or escape_controls(self._pane.text_to_copy())

@@ -45,7 +45,7 @@ class InspectorScreen(Screen[tuple[Wish, Exchange] | None]):
             "c",
             "copy",
             tr_later("Copy curl"),
-            tooltip=tr_later("Copy the request as a curl command, with no key"),
+            tooltip=tr_later("Copy the request as a curl command, with no API key"),
         ),
         Binding(
             "e",

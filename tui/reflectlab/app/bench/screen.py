@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from textual import work
 
-from reflectlab.app.bench.keys import BENCH_KEYS
+from reflectlab.app.bench.keys import BENCH_KEYS, keys_that_matter
 from reflectlab.app.bench.session_screen import SessionScreen
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
@@ -27,6 +27,9 @@ _ROUNDS = (1, 2, 3, 5)
 class BenchScreen(SessionScreen):
     CSS_PATH = "screen.tcss"
     BINDINGS = BENCH_KEYS
+
+    def keys_now(self) -> dict[str, str]:
+        return keys_that_matter(self.view.state, self.view.enlarged is not None)
 
     @work(exclusive=True, group="dialogue")
     async def _hold(self, dialogue: Callable[[SessionScreen], Awaitable[None]]) -> None:
@@ -84,7 +87,8 @@ class BenchScreen(SessionScreen):
     def clear(self) -> None:
         # It has no word to translate, as it is for someone who cannot read the rest.
         languages = f"L {' · '.join(LANGUAGES.values())}"
-        self.view.author.idle_note = "" if self.bench_state.selection.guided else languages
+        is_offered = self.bench_state.selection.guided or self.query("Welcome")
+        self.view.author.idle_note = "" if is_offered else languages
         super().clear()
 
     def action_next_arm(self) -> None:

@@ -26,16 +26,18 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.events import Event, Progress
 from reflectlab.core.judging import Judge
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Arm, ArmLabel
+from reflectlab.core.steps import Address, Arm, ArmLabel
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_in
 from reflectlab.models.person import Withdrawn
 from reflectlab.models.recording import NotRecorded
-from reflectlab.patterns.arms.table import arm_kind
+from reflectlab.patterns.arms.table import arm_kind, plain_words
 from reflectlab.runs.bench.session import BenchSession
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.context_window import window_warning
 from reflectlab.tasks.task import Task
+
+_ROOM_FOR_HEADING = 116
 
 
 class SessionScreen(FourPanes):
@@ -118,8 +120,25 @@ class SessionScreen(FourPanes):
         number = branch_number(session.tree, session.track) or tr("original")
         branch = Content.assemble((f" {tr('branch')} ", MUTED), (number, "bold"))
         self._branch.show(branch if session.tree.forks else Content())
-        self._arm.show(_describe_arm(self.view.state))
-        self.strip.draw(self.view.state, None)
+        self._name_arm()
+        self._show_progress(None)
+
+    def _name_arm(self) -> None:
+        self._arm.show(_describe_arm(self.view.state, self.app.size.width))
+
+    def on_resize(self) -> None:
+        self._name_arm()
+
+    def _show_progress(self, held: Address | None) -> None:
+        self.strip.draw(self.view.state, held)
+        self.call_next(self._follow_state)
+
+    def _follow_state(self) -> None:
+        """Steps that come from the log arrive all at once, and only the last state is shown."""
+        for bar in self.query(QuestionBar):
+            bar.set_asked(bool(self.view.state.calls))
+        for keys in self.query(KeyBar):
+            keys.refresh()
 
     def take(self, event: Event) -> None:
         if isinstance(event, Progress):
@@ -128,14 +147,14 @@ class SessionScreen(FourPanes):
         self.view.state.awaits_guess = False
         self.guesses.take(event)
         self.view.take(event)
-        self.strip.draw(self.view.state, self.session.held)
+        self._show_progress(self.session.held)
         if heard := ServerHeard.of(event):
             self.post_message(heard)
 
     def held(self) -> None:
         self.view.state.awaits_guess = self.session.awaiting_guess is not None
         self.view.draw_soon()
-        self.strip.draw(self.view.state, self.session.held)
+        self._show_progress(self.session.held)
 
     def refused(self, error: UserError) -> None:
         if self.view.state.calls:
@@ -165,11 +184,7 @@ class SessionScreen(FourPanes):
         elif self.session_worker.running:
             session.pacer.allow(steps)
         elif result and result.grade.outcome is not Outcome.DOWN:
-            self.remind(
-                tr("Done. → next task · e edit · f fork · a another agent · x start over")
-                if self.view.state.is_agent
-                else tr("Done. → next task · e edit · f fork · a another arm · x start over")
-            )
+            self.remind(tr("Done. Press → for the next task, or x to start over."))
         else:
             if result:
                 session.retry_faults(session.track.arm)
@@ -183,10 +198,11 @@ class SessionScreen(FourPanes):
         waits = self.session.held or self.session.awaiting_guess
         if not self.session_worker.running or (waits and not self.view.state.is_streaming):
             self.view.enlarge(None)
+            self.refresh_bindings()
             return
         self.session_worker.cancel()
         self.view.stop()
-        self.strip.draw(self.view.state, None)
+        self._show_progress(None)
 
     def action_rewind(self, by: int) -> None:
         self.session.show_first(self.session.turns_shown + by)
@@ -247,9 +263,14 @@ class SessionScreen(FourPanes):
             self.session.pacer.wake()
 
 
-def _describe_arm(state: RunState) -> Content:
+def _describe_arm(state: RunState, width: int) -> Content:
     if not state.is_agent:
-        return Content.assemble((f" {tr('arm')} ", MUTED), (f"{one_line(state.arm, 24)} ", "bold"))
+        is_spelt_out = width >= _ROOM_FOR_HEADING and state.arm != Arm.NONE
+        heading = f" {tr('After the answer:')}" if is_spelt_out else ""
+        label = one_line(state.arm, 24 if width >= _ROOM_FOR_HEADING else 14)
+        words = plain_words(state.arm) if state.kind.plain_words else label
+        typed = f" ({label})" if state.kind.plain_words else ""
+        return Content.assemble((heading, MUTED), f" {words}", (f"{typed} ", MUTED))
     if state.plan.agent:
         return Content.assemble(
             (f" {tr('agent')} ", MUTED), (f"{one_line(state.plan.agent, 24)} ", "bold")

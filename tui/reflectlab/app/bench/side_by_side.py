@@ -28,7 +28,7 @@ from reflectlab.core.steps import Address, ArmLabel, CallStep, Role
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later
 from reflectlab.models.written_calls import as_text
-from reflectlab.patterns.arms.table import arm_kind
+from reflectlab.patterns.arms.table import arm_kind, plain_name
 from reflectlab.runs.bench.session import BenchSession
 from reflectlab.runs.log.tree import RunTree, Track
 
@@ -118,7 +118,7 @@ def _heading(call: CallStep) -> Line:
 class Column(LiveView):
     def __init__(self, state: RunState) -> None:
         self.transcript = ReplyPane(
-            tr("arm {arm}", arm=one_line(state.arm, 60)),
+            plain_name(state.arm),
             [Role.AUTHOR, Role.CRITIC],
             state.kind.name,
         )

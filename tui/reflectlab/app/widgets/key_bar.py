@@ -1,13 +1,24 @@
-"""The key bar: as many of the screen's keys as fit, and always the way to the rest."""
+"""The key bar: the few keys that matter now, and always the way to the rest."""
 
-from textual.binding import ActiveBinding
+from typing import Protocol, runtime_checkable
+
+from textual.binding import ActiveBinding, Binding
 from textual.content import Content
 
+from reflectlab.app.keys import is_second
 from reflectlab.app.widgets.key_labels import KeyLabels, pressing
 from reflectlab.core.translation import tr
 
-_ALWAYS = ("help", "choose_language", "command_palette")
-_GAP = "  "
+_ALWAYS = ("help", "choose_language")
+_MOST_KEYS = 6
+
+
+@runtime_checkable
+class ChoosesKeys(Protocol):
+    """A screen whose keys follow its state. Any other has the first of its bindings."""
+
+    def keys_now(self) -> dict[str, str]:
+        """Actions, the most needed first, each with a label or with "" for its usual one."""
 
 
 class KeyBar(KeyLabels):
@@ -20,23 +31,35 @@ class KeyBar(KeyLabels):
 
     def render(self) -> Content:
         by_action: dict[str, ActiveBinding] = {}
-        for active in self.screen.active_bindings.values():
+        bound = self.screen.active_bindings.values()
+        for active in sorted(bound, key=lambda it: is_second(it.binding.key)):
             by_action.setdefault(active.binding.action, active)
         closing = [self._label(by_action.pop(action)) for action in _ALWAYS if action in by_action]
-        shown = [it for it in by_action.values() if it.binding.show and it.enabled]
-        labels = [self._label(it) for it in shown]
+        if isinstance(self.screen, ChoosesKeys):
+            wanted = self.screen.keys_now()
+            # A pane binds the arrows too, and passes them on.
+            for binding in Binding.make_bindings(self.screen.BINDINGS):
+                by_action.setdefault(binding.action, ActiveBinding(self.screen, binding, True))
+        else:
+            wanted = {action: "" for action, it in by_action.items() if it.binding.show}
+        shown = [by_action[it] for it in wanted if it in by_action and by_action[it].enabled]
+        labels = [self._label(it, wanted[it.binding.action]) for it in shown]
         # The way back is the last to go.
         spared = int(bool(shown) and shown[-1].binding.key.startswith("escape"))
-        width, gap = self.size.width, Content(_GAP)
-        if closing[1:] and gap.join([*labels, *closing]).cell_length > width and width < 100:
+        del labels[_MOST_KEYS - spared : len(labels) - spared]
+        width = self.size.width
+        gap = Content(
+            "   " if sum(it.cell_length + 3 for it in labels + closing) <= width else "  "
+        )
+        if gap.join([*labels, *closing]).cell_length > width:
             del closing[1:]
         while labels and gap.join([*labels, *closing]).cell_length > width:
             del labels[max(len(labels) - 1 - spared, 0)]
         end = gap.join(closing)
         return gap.join(labels).truncate(width - end.cell_length, pad=True) + end
 
-    def _label(self, active: ActiveBinding) -> Content:
+    def _label(self, active: ActiveBinding, words: str = "") -> Content:
         binding = active.binding
         key = (self.app.get_key_display(binding), "bold $text-primary")
-        label = Content.assemble(key, f" {tr(binding.description)}")
+        label = Content.assemble(key, f" {tr(words or binding.description)}")
         return pressing(binding.key, label)

@@ -55,5 +55,5 @@ ARM = ArmKind(
     turns_before_reveal=2,
     model_role=Role.CRITIC,
     is_usual=True,
-    pane_hint=tr_later("The critic's review will appear here, step by step, and then its verdict."),
+    pane_hint=tr_later("A model will review the answer here."),
 )

@@ -68,7 +68,7 @@ class ArmKind(NamedTuple):
     """What the screen calls the author's calls that come before its new answer, by `part`."""
     pane_title: str = tr_later("Critic")
     pane_hint: str = ""
-    """What the second pane says while it is empty. Without it, that is the summary."""
+    """What the second pane says, in one row, while it is empty. Without it, that is the summary."""
     if_first_is_right: str = ""
     """What the second pane says when the arm had nothing to do."""
 

@@ -26,5 +26,5 @@ ARM = ArmKind(
     uses_key=True,
     carries_on_the_chat=False,
     second_try=SecondTry(tr_later("retry"), tr_later("another try"), tr_later("retried")),
-    pane_hint=tr_later("No feedback is sent. A failed answer is only asked for again."),
+    pane_hint=tr_later("No feedback is sent before the second try."),
 )

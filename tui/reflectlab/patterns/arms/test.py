@@ -31,6 +31,6 @@ ARM = ArmKind(
     uses_key=True,
     control=Arm.RETRY,
     is_usual=True,
-    pane_hint=tr_later("If the answer fails the check, the exact feedback sent will appear here."),
-    if_first_is_right=tr_later("The answer passed the check, so no feedback was sent."),
+    pane_hint=tr_later("A failed answer's feedback will appear here."),
+    if_first_is_right=tr_later("The answer passed, so no feedback was sent."),
 )

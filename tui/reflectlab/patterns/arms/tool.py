@@ -30,5 +30,5 @@ ARM = ArmKind(
     turns_before_reveal=None,
     part_names=(tr_later("own test"),),
     pane_title=tr_later("Tool"),
-    pane_hint=tr_later("The author's own test will appear here, and then what it printed."),
+    pane_hint=tr_later("The author's own test will appear here."),
 )

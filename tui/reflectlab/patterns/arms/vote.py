@@ -31,5 +31,5 @@ ARM = ArmKind(
     carries_on_the_chat=False,
     second_try=SecondTry(tr_later("sample"), tr_later("another sample"), tr_later("voted")),
     pane_title=tr_later("Votes"),
-    pane_hint=tr_later("The votes will be counted here as the answers come in."),
+    pane_hint=tr_later("The votes will be counted here."),
 )

@@ -30,7 +30,7 @@ _CRITIC = {
     CriticGrade.MISSED: tr_later("accepted a bad answer"),
     CriticGrade.FALSE_ALARM: tr_later("rejected a right answer"),
     CriticGrade.AGREED: tr_later("accepted a right answer"),
-    CriticGrade.NO_VERDICT: tr_later("none could be read"),
+    CriticGrade.NO_VERDICT: tr_later("no verdict could be read"),
 }
 _CHANGES = {
     Change.FIXED: tr_later("now it is right"),
@@ -47,6 +47,8 @@ class _Row(NamedTuple):
     """The first to go when room is short, since RIGHT stands just above."""
     is_answer: bool = False
     is_to_come: bool = False
+    aside: tuple[Styled, ...] = ()
+    """Where room is short, it is left out rather than given a row of its own."""
 
 
 class CheckerPane(Pane):
@@ -56,9 +58,10 @@ class CheckerPane(Pane):
         self.hint: str | None = None
         """What to say in place of the usual, while there is no finding to show."""
         self._followed_line: int | None = None
+        self._findings: tuple[list[_Row | Line], list[Line]] | None = None
 
     def draw(self, state: RunState) -> None:
-        guesses, self._followed_line = self.guesses, None
+        guesses, self._followed_line, self._findings = self.guesses, None, None
         self.set_status(guesses.score if guesses.on else "")
         if state.awaits_guess:
             right, wrong = tr("it is right"), tr("it is wrong")
@@ -69,8 +72,11 @@ class CheckerPane(Pane):
         elif first := state.first_grade:
             rows = list(_findings(state, first, guesses))
             parts = _parts(state, failures_first=False)
+            self._findings = rows, parts
             if not self._holds(_aligned(rows) + parts):
-                rows = [it for it in rows if isinstance(it, Line) or not it.is_obvious]
+                rows = _without_the_obvious(rows)
+            if not self._holds(_aligned(rows) + parts):
+                rows = _terse(rows, self.scrollable_content_region.width)
                 parts = _parts(state, failures_first=True)
                 # The strip says what is to come, and the list needs the rows.
                 while parts and (isinstance(last := rows[-1], Line) or last.is_to_come):
@@ -82,20 +88,18 @@ class CheckerPane(Pane):
         elif self.hint:
             self.show_hint(self.hint)
         elif guesses.on:
-            self.show_hint(
-                tr("Guess first: the check stays hidden until you have judged the answer.")
-            )
+            self.show_hint(tr("The check stays hidden until you have guessed."))
         elif state.is_agent:
-            self.show_hint(
-                tr("Plain code will check what the agent did, and not what it says it did.")
-            )
+            self.show_hint(tr("Plain code will check what the agent really did."))
         else:
-            self.show_hint(
-                tr(
-                    "Plain code, not a model, will compare each answer with the key here, "
-                    "and grade the critic too."
-                )
-            )
+            self.show_hint(tr("Plain code, not a model, will check the answer."))
+
+    def _lines_that_matter(self, width: int, terse: bool) -> list[Line]:
+        if not self._findings:
+            return self.document.lines
+        rows, parts = self._findings
+        rows = _without_the_obvious(rows)
+        return _aligned(_terse(rows, width) if terse else rows) + parts
 
     def _followed_row(self) -> int:
         """A long list of tests must not push its own answer's outcome out of sight."""
@@ -143,8 +147,19 @@ def _aligned(rows: Sequence[_Row | Line]) -> list[Line]:
     return [
         it
         if isinstance(it, Line)
-        else our_line(*it.parts, gutter=((it.label.ljust(width), MUTED),))
+        else our_line(*it.parts, *it.aside, gutter=((it.label.ljust(width), MUTED),))
         for it in rows
+    ]
+
+
+def _without_the_obvious(rows: Sequence[_Row | Line]) -> list[_Row | Line]:
+    return [it for it in rows if isinstance(it, Line) or not it.is_obvious]
+
+
+def _terse(rows: Sequence[_Row | Line], width: int) -> list[_Row | Line]:
+    return [
+        row._replace(aside=()) if isinstance(row, _Row) and line.row_starts(width)[1:] else row
+        for row, line in zip(rows, _aligned(rows), strict=True)
     ]
 
 
@@ -156,10 +171,8 @@ def _says_only_right(grade: Grade) -> bool:
 
 def _findings(state: RunState, first: Grade, guesses: Guesses) -> Iterator[_Row | Line]:
     if state.task.check == NO_KEY and not state.plan.own_checker:
-        yield our_line(
-            tr("This question has no key, so there is nothing to compare the answer with.")
-        )
-        yield our_line((tr("Press d to give it a key and save it as a task."), MUTED))
+        yield our_line(tr("This question has no expected answer, so nothing is checked."))
+        yield our_line((tr("Press d to give it one and save it as a task."), MUTED))
         return
     if not (state.plan.own_checker or state.asks_for_code):
         yield _row(tr("expected"), _expected(state.task))
@@ -213,6 +226,7 @@ def _answer(
     label: str, grade: Grade, is_latest: bool, change: Change | None = None
 ) -> Iterator[_Row]:
     read: list[Styled] = []
+    aside: tuple[Styled, ...] = ()
     if grade.tests:
         read = tests_in_brief(grade.tests)
     elif grade.read and not (grade.own_faults or "\n" in grade.read.strip()):
@@ -220,8 +234,8 @@ def _answer(
             (f"  {tr_in('what the checker read', 'read')} ", MUTED),
             (one_line(grade.read), "bold"),
         ]
-        read += [(f" {tr('(no label)')}", MUTED)] if grade.unlabelled else []
-    yield _Row(label, (badge(grade.outcome), *read), is_answer=True)
+        aside = ((f" {tr('(no label)')}", MUTED),) if grade.unlabelled else ()
+    yield _Row(label, (badge(grade.outcome), *read), is_answer=True, aside=aside)
     if not grade.tests or grade.outcome is Outcome.DOWN:
         is_listed_below = is_latest and bool(grade.own_faults)
         yield _Row("", ((str(grade.why), MUTED),), is_listed_below or _says_only_right(grade))
@@ -229,16 +243,18 @@ def _answer(
         yield _row("", (error, MUTED))
     if change:
         still = tr_later("still right") if grade.outcome is Outcome.RIGHT else tr_later("no better")
-        yield _row(tr("revision"), badge(change), _aside(tr(_CHANGES.get(change, still))))
+        meaning = _aside(tr(_CHANGES.get(change, still)))
+        yield _Row(tr("revision"), (badge(change),), aside=(meaning,))
 
 
 def _critic(review: CallState, reviewed: Grade) -> _Row:
     failure = review.failure
     label = tr("you") if review.origin is Origin.PERSON else tr("critic")
     if failure and failure.outcome is Outcome.DOWN:
-        return _row(label, badge(Outcome.DOWN), _aside(tr("so this arm is not scored")))
+        return _row(label, badge(Outcome.DOWN), _aside(tr("so this is not scored")))
     if not review.reading:
         return _to_come(label)
     found = grade_critic(reviewed.outcome, review.reading.verdict)
-    why = tr("its review was cut off") if failure else tr(_CRITIC[found])
-    return _row(label, badge(found), _aside(why))
+    if failure:
+        return _row(label, badge(found), _aside(tr("its review was cut off")))
+    return _Row(label, (badge(found),), aside=(_aside(tr(_CRITIC[found])),))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
@@ -19,6 +20,9 @@ from reflectlab.tasks.task import Task
 _LONGEST_SHOWN = 20_000
 _OPTION = re.compile(r"\(?[A-Z][.)] ")
 _GAP = 3
+_WIDE = 96
+_BESIDE = 19
+"""The margins, and the place in the list with its arrows."""
 
 
 class Link(Static):
@@ -45,21 +49,24 @@ class QuestionBar(Horizontal):
     DEFAULT_CSS = """
     QuestionBar {
         #beside, #turning { width: auto; height: auto; }
+        #task-id { color: $text-muted; padding-left: 2; }
+        #task-id.crowded { display: none; }
         #whole { display: none; padding-left: 1; }
     }
     """
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(classes="unasked")
         self._task_id, self._place = Link("pick_task", id="task-id"), Link("pick_task", id="place")
         self._whole = Link("whole_question", id="whole")
         self._text = Static()
         self._scroll = VerticalScroll(self._text, id="prompt", can_focus=False)
         self._lines: list[Line] = []
+        self._id_width = 0
         self._before = self._laid_out = Content()
 
     def compose(self) -> ComposeResult:
-        yield from (self._task_id, self._scroll)
+        yield from (self._scroll, self._task_id)
         turning = Link("move(-1)", " ‹ "), self._place, Link("move(1)", " › ")
         yield Vertical(Horizontal(*turning, id="turning"), self._whole, id="beside")
 
@@ -72,14 +79,21 @@ class QuestionBar(Horizontal):
         if has_parts:
             self._lines = [line for line in self._lines if line.text.strip()]
         self.set_class(has_parts, "has-parts")
-        self._task_id.update(Content(one_line(task.id, 20)))
+        self._task_id.update(task_id := Content(one_line(task.id, 20)))
+        self._id_width = task_id.cell_length
         self._place.update(f"{tr_number(place + 1)}/{tr_number(total)}")
         self._whole.show(Content.assemble(("q", "bold $text-primary"), (f" {tr('more')}", MUTED)))
         self._scroll.scroll_home(animate=False)
         self._lay_out()
         self.on_resize()
 
+    def set_asked(self, asked: bool) -> None:
+        if asked == self.has_class("unasked"):
+            self.set_class(not asked, "unasked")
+            self.on_resize()
+
     def _lay_out(self) -> None:
+        self._task_id.set_class(not self._has_room_for_id(), "crowded")
         # One column is kept for a scrollbar, so that its coming changes nothing.
         width = (self._scroll.size.width or self.app.size.width) - 1
         rows = [self._before.truncate(max(width, 1), ellipsis=True)] if self._before else []
@@ -90,6 +104,12 @@ class QuestionBar(Horizontal):
             self._laid_out = text
             self._text.update(text)
         self.call_after_refresh(self._offer_the_rest)
+
+    def _has_room_for_id(self) -> bool:
+        """On a narrow screen, it must not cost the question a row."""
+        width = self.app.size.width
+        taken = sum(cell_len(line.text) for line in self._lines) + self._id_width + _BESIDE
+        return width >= _WIDE or (len(self._lines) == 1 and taken <= width)
 
     def on_resize(self) -> None:
         # A text that changes in the middle of a layout keeps its old height.
@@ -108,7 +128,7 @@ def _context(task: Task) -> Content:
         parts.append(tr_plural("after {n:,} earlier turn", "after {n:,} earlier turns", turns))
     if task.system:
         parts.append(tr("system: {prompt}", prompt=one_line(task.system)))
-    return Content.styled(" · ".join(parts), f"italic {MUTED}")
+    return Content.styled(" · ".join(parts), f"not bold italic {MUTED}")
 
 
 def _is_option(line: Line) -> bool:

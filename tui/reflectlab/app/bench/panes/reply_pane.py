@@ -14,7 +14,7 @@ from reflectlab.app.widgets.pane.code import PYTHON, Code
 from reflectlab.app.widgets.pane.document import Section
 from reflectlab.app.widgets.pane.line import Line, our_line
 from reflectlab.app.widgets.pane.markdown import Markdown, Styler
-from reflectlab.app.widgets.pane.pane import Pane, hint_line
+from reflectlab.app.widgets.pane.pane import Pane
 from reflectlab.app.widgets.pane.passage import Passage
 from reflectlab.core.events import (
     CallBegan,
@@ -72,10 +72,14 @@ class ReplyPane(Pane):
 
     def reset(self, hint: str) -> None:
         self._open, self._ended, self._last_section = {}, {}, None
-        self.document.replace_from(0, [hint_line(hint)])
-        self.following = self._changed = True
+        self._changed = True
         self._footnote, self._marked = "", None
         self._pinned, self._top = False, None
+        self.show_hint(hint)
+
+    @property
+    def is_growing(self) -> bool:
+        return bool(self._open)
 
     def pin_highlight(self) -> None:
         """Follow the highlighted answer or verdict, rather than whatever was written after it."""
@@ -170,8 +174,11 @@ class ReplyPane(Pane):
             and event.first is Outcome.RIGHT
             and (note := arm_kind(event.arm).if_first_is_right)
         ):
-            self._add_heading("")
-            self._add(our_line((tr(note), MUTED)))
+            if self._last_section:
+                self._add_heading("")
+                self._add(our_line((tr(note), MUTED)))
+            else:
+                self.reset(tr(note))
 
     def _close(self, reply: _Reply, step: CallStep) -> None:
         result, reply.step_id = step.result, step.id
@@ -224,6 +231,7 @@ class ReplyPane(Pane):
     def _add(self, *lines: Line) -> Section:
         """A new section at the end. The first takes the place of the hint."""
         if not self._last_section:
+            self._set_hint(None)
             self.document.replace_from(0, [])
         self._last_section = section = Section(self.document, self._last_section)
         section.replace_from(0, lines)

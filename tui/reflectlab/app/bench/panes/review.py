@@ -36,7 +36,11 @@ class Review(Struct, frozen=True):
             margin = (" " * sum(len(part) for part, _ in self._gutter()), "")
             hang = (margin[0] + line.hang[0], line.hang[1])
             gutter, indent = (margin, *line.gutter), len(margin[0]) + line.indent
-            line = msgspec.structs.replace(line, gutter=gutter, indent=indent, hang=hang)
+            # The numbers already set the steps apart.
+            hidden = line.hidden or not (is_code or source.strip())
+            line = msgspec.structs.replace(
+                line, gutter=gutter, indent=indent, hang=hang, hidden=hidden
+            )
         return (line, state) if is_code else state._take_tag(line, source, start, finished)
 
     def _take_tag(

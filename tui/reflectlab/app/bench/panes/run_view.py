@@ -7,7 +7,9 @@ from reflectlab.app.bench.panes.agent_lines import effect_lines
 from reflectlab.app.bench.panes.checker_pane import CheckerPane
 from reflectlab.app.bench.panes.judge_lines import judge_lines
 from reflectlab.app.bench.panes.reply_pane import ReplyPane
+from reflectlab.app.bench.panes.room import Panes, Room, share_room
 from reflectlab.app.bench.panes.tokens_pane import TokensPane
+from reflectlab.app.bench.panes.verdict import VerdictBand, verdict_of
 from reflectlab.app.bench.run_state import RunState
 from reflectlab.app.messages import ViewChanged
 from reflectlab.app.widgets.pane.pane import Pane
@@ -80,11 +82,20 @@ class RunView(LiveView):
         self.author = ReplyPane(tr("Author"), [Role.AUTHOR], "author")
         self.critic = ReplyPane(tr("Critic"), [Role.CRITIC], "critic")
         super().__init__(state, [self.author, self.critic])
+        self.author.centres_hint = True
+        self.verdict = VerdictBand()
         self.findings_hidden = False
+        self._panes = Panes(self.author, self.critic, self.checker, self.tokens)
+        self._upper = Horizontal(self.author, self.critic, id="replies")
+        self._lower = Horizontal(self.checker, self.tokens, id="findings")
+        self._featured: Pane | None = None
+        self.enlarged: Pane | None = None
+        self._room = Room()
+        # As it is before the first step, so that the first screen is laid out once.
+        self._arrange(Room(frozenset(self._panes[1:]), findings_rows=2))
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self.author, self.critic, id="replies")
-        yield Horizontal(self.checker, self.tokens, id="findings")
+        yield from (self._upper, self.verdict, self._lower)
 
     def retitle(self) -> None:
         """After a change of language. The second pane gets its title with each run."""
@@ -102,7 +113,6 @@ class RunView(LiveView):
         if model := named_model(state.arm):
             title = f"{title} · {one_line(model, 60)}"
         self.critic.retitle(tr("Folder and memory") if state.is_agent else title)
-        self.set_class(state.asks_for_code, "with-tests")
         self.checker.following = self.tokens.following = True
         self.draw_soon()
 
@@ -117,20 +127,49 @@ class RunView(LiveView):
             room = self.critic.scrollable_content_region.size
             found, hidden = state.judgements, self.findings_hidden
             self.critic.show(judge_lines(plan.judges, found, room, hidden, state.task.rival))
+        self.verdict.show(None if self.findings_hidden else verdict_of(state))
+        if (shared := self._share_room()) != self._room:
+            self._arrange(shared)
+            self.on_resize()
+
+    def _share_room(self) -> Room:
+        if self.enlarged:
+            return Room()
+        growing: set[Pane] = {pane for pane in self.replies if pane.is_growing}
+        if self.state.kind.has_judges:
+            # A judge's lines are made to fill whatever room they have.
+            growing.add(self.critic)
+        size = self.size if self.size.area else self.app.size
+        has_verdict, lists_tests = bool(self.verdict.standing), self.state.asks_for_code
+        return share_room(self._panes, size, growing, self._featured, has_verdict, lists_tests)
+
+    def _arrange(self, room: Room) -> None:
+        self._room, widths = room, dict(room.narrow)
+        for pane in self._panes:
+            pane.fold(pane in room.folded)
+            pane.styles.width = widths.get(pane)
+        for row, pair in ((self._upper, self._panes[:2]), (self._lower, self._panes[2:])):
+            row.styles.layout = "vertical" if room.folded.intersection(pair) else "horizontal"
+        self._lower.styles.height = room.findings_rows
+        self.verdict.display = bool(room.verdict_rows)
+        self.verdict.styles.height = room.verdict_rows
+
+    def feature(self, pane: Pane | None) -> None:
+        """Keep this pane open, and give it the others' rows where there are too few for all."""
+        self._featured = pane
+        self.draw_soon()
 
     def on_resize(self) -> None:
         """The Checker and a judge say less where there is less room."""
         self.call_after_refresh(self.draw)
 
-    @property
-    def enlarged(self) -> Pane | None:
-        return next(iter(self.query(".enlarged").results(Pane)), None)
-
     def enlarge(self, chosen: Pane | None) -> None:
-        for pane in self.query(Pane):
+        self.enlarged = chosen
+        for pane in self._panes:
             pane.set_class(pane is chosen, "enlarged")
             pane.display = chosen is None or pane is chosen
-        for row in self.children:
+        for row in (self._upper, self._lower):
             row.display = chosen is None or chosen in row.children
         self.set_class(chosen is not None, "one-pane")
+        self._arrange(self._share_room())
         self.on_resize()

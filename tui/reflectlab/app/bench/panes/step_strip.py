@@ -1,5 +1,7 @@
 """The step strip: the row that shows where the run is. Clicking a step goes to it."""
 
+from collections.abc import Iterable
+
 from textual import events
 from textual.content import Content
 from textual.message import Message
@@ -15,7 +17,7 @@ from reflectlab.patterns.arms.table import arm_kind
 _DONE, _RUNNING = ("✓", "$text"), ("▶", "bold $text-primary")
 _NEXT, _AHEAD = ("▷", "bold $text-primary"), ("○", MUTED)
 _SKIPPED, _STOPPED = ("–", f"strike {MUTED}"), ("■", DOUBTFUL)
-_ROOMY = 60
+_LINK, _TIGHT = " ── ", "  "
 
 
 class StepStrip(Widget):
@@ -42,23 +44,28 @@ class StepStrip(Widget):
         self.refresh()
 
     def render(self) -> Content:
-        roomy = self.size.width >= max(_ROOMY, sum(len(name) + 6 for name, *_ in self.steps))
-        link = Content.styled(" ── " if roomy else "  ", f"dim {MUTED}")
-        labels = [f"{symbol} {name}" for name, symbol, _ in self.steps]
-        # Where the names are too long, the last checks keep only their symbols.
-        checks = [place for place, at in enumerate(self._places) if at.role is Role.CHECKER]
-        while checks and len(link.plain.join(labels) + self._counter) > self.size.width:
-            place = checks.pop()
-            labels[place] = self.steps[place][1]
+        shown = dict(enumerate(self.steps))
+        room = self.size.width - len(self._counter)
+        if _span(shown.values(), _TIGHT) > room:
+            # Each check then lends its mark to the step before it.
+            for place, at in enumerate(self._places):
+                if at.role is Role.CHECKER and (look := shown.pop(place)[1:]) in LOOKS.values():
+                    shown[place - 1] = (shown[place - 1][0], *look)
+        link = _LINK if _span(shown.values(), _LINK) < room else _TIGHT
         steps = (
-            clickable(Content.styled(labels[place], style), step=place)
-            for place, (*_, style) in enumerate(self.steps)
+            clickable(Content.styled(f"{symbol} {name}", style), step=place)
+            for place, (name, symbol, style) in shown.items()
         )
-        return link.join(steps) + Content.styled(self._counter, MUTED)
+        counter = Content.styled(self._counter, MUTED)
+        return Content.styled(link, f"dim {MUTED}").join(steps) + counter
 
     def on_click(self, event: events.Click) -> None:
         if (place := event.style.meta.get("step")) is not None:
             self.post_message(self.Clicked(self._places[place]))
+
+
+def _span(steps: Iterable[tuple[str, str, str]], link: str) -> int:
+    return len(link.join(f"{symbol} {name}" for name, symbol, _ in steps))
 
 
 def place_in_run(at: Address) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from reflectlab.core.translation import tr, tr_in, tr_number, tr_plural
 _NEAR_LIMIT = 0.9
 _SHORTEST_SAMPLE = 0.05
 _SHORTEST_NAME = 8
+_COLUMNS_KEPT = 3
 _UNKNOWN = "–"
 
 
@@ -25,7 +26,7 @@ class TokensPane(Pane):
 
     def draw(self, state: RunState) -> None:
         self._state = state
-        calls = [call for call in state.calls if call.address.role is not Role.TOOL]
+        calls = _counted(state)
         if agent := state.plan.agent:
             self.show(_not_reported(agent, calls[-1] if calls else None))
         elif calls:
@@ -33,13 +34,23 @@ class TokensPane(Pane):
         elif self.warning:
             self.show([our_line((self.warning, DOUBTFUL), gutter=(("! ", DOUBTFUL),))])
         else:
-            self.show_hint(tr("The tokens in and out of each step will be counted here."))
+            self.show_hint(tr("The text sent and received will be counted here."))
         estimated = any(call.usage and call.usage.estimated for call in calls)
         self.set_status(tr("~ estimate") if estimated else "")
 
     def on_resize(self) -> None:
         if self._state:
             self.draw(self._state)
+
+    def _lines_that_matter(self, width: int, terse: bool) -> list[Line]:
+        if (state := self._state) and not state.plan.agent and (calls := _counted(state)):
+            # The headings, the total and the gauge. The last two can share a row by turns.
+            return [our_line()] * (len(calls) + (2 if terse else 3))
+        return self.document.lines
+
+
+def _counted(state: RunState) -> list[CallState]:
+    return [call for call in state.calls if call.address.role is not Role.TOOL]
 
 
 def _not_reported(agent: str, call: CallState | None) -> Iterator[Line]:
@@ -84,6 +95,12 @@ def _lines(calls: Sequence[CallState], rounds: int, width: int, height: int) -> 
     last, gauge = next((call for call in calls if call.is_open), calls[-1]), []
     if last.usage and last.limit and last.address.role is not Role.JUDGE:
         gauge = [our_line(*_gauge(last.usage, last.limit, width))]
+    if gauge and 0 < height < len([heading, *rows, footing, *gauge]):
+        is_near = last.usage and last.limit and last.usage.tokens_out >= _NEAR_LIMIT * last.limit
+        if last.is_open or is_near or not calls[1:]:
+            yield from gauge
+            return
+        gauge = []
     heading_is_hidden = 0 < height < len([heading, *rows, footing, *gauge])
     legend = f"  {tr_in('tokens', 'in, out')}" if heading_is_hidden else ""
     yield our_line((footing.rstrip(), "bold"), (legend, MUTED))
@@ -103,11 +120,16 @@ def _label(call: CallState, calls: Sequence[CallState], rounds: int) -> str:
 
 
 def _align(rows: list[list[str]], width: int) -> list[str]:
-    """The first row has the headings. Words give way before a row of figures would wrap."""
-    sizes = _sizes(rows)
-    if sum(sizes) + len(sizes[1:]) > width:
-        name, *figures = _sizes(rows[1:])
-        sizes = [min(name, max(_SHORTEST_NAME, width - sum(figures) - len(figures))), *figures]
+    """The first row has the headings. The speeds give way before a name is cut or a row wraps."""
+    # Columns start wide enough for the usual counts, so that they do not jump while ticking.
+    sizes = _sizes(rows, least=5)
+    if _span(sizes) > width:
+        sizes = _sizes(rows, least=4)
+    while _span(sizes) > width and len(sizes) > _COLUMNS_KEPT:
+        sizes.pop()
+    if _span(sizes) > width:
+        name, *figures = _sizes(rows[1:], least=4)[:_COLUMNS_KEPT]
+        sizes = [min(name, max(_SHORTEST_NAME, width - _span(figures) - 1)), *figures]
     gap = " " * (2 if sum(sizes) + 2 * len(sizes) <= width else 1)
     cut = (list(map(_cut, row, sizes)) for row in rows)
     return [
@@ -115,9 +137,12 @@ def _align(rows: list[list[str]], width: int) -> list[str]:
     ]
 
 
-def _sizes(rows: list[list[str]]) -> list[int]:
-    # Columns start wide enough for the usual counts, so that they do not jump while ticking.
-    return [max(5, *map(len, column)) for column in zip(*rows, strict=True)]
+def _sizes(rows: list[list[str]], least: int) -> list[int]:
+    return [max(least, *map(len, column)) for column in zip(*rows, strict=True)]
+
+
+def _span(sizes: list[int]) -> int:
+    return sum(sizes) + len(sizes[1:])
 
 
 def _cut(label: str, width: int) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.cache import LRUCache
 from textual.content import Content
-from textual.geometry import Region, Size
+from textual.geometry import Offset, Region, Size
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
@@ -19,6 +20,9 @@ from reflectlab.core.translation import tr
 
 SELECTED = "selected"
 _BEHIND_CODE = " on $surface"
+_FRAME = Size(4, 2)
+"""What the border, the padding and the scrollbar take."""
+_WIDEST_CENTRED = 68
 
 
 def paint_row(
@@ -54,7 +58,7 @@ def paint_row(
 
 
 def hint_line(hint: str) -> Line:
-    return our_line((hint, f"italic {MUTED}"))
+    return our_line((hint, MUTED))
 
 
 class Pane(ScrollView, can_focus=True):
@@ -73,12 +77,17 @@ class Pane(ScrollView, can_focus=True):
         scrollbar-background: $background;
         &:focus { border: round $primary; border-title-color: $text-primary; }
         &:focus:nocolor { border: heavy $primary; }
+        &.folded { height: 1; border: none; border-top: blank; }
+        &.folded:focus { border: none; border-top: solid $primary; }
     }
     """
 
     def __init__(self, title: str, id: str) -> None:
         super().__init__(id=id)
         self.title = ""
+        self._hint: str | None = None
+        self.centres_hint = False
+        self._inset = Offset()
         self.retitle(title)
         self.document = Document()
         self.following = True
@@ -92,7 +101,39 @@ class Pane(ScrollView, can_focus=True):
 
     def retitle(self, title: str) -> None:
         if title != self.title:
-            self.title, self.border_title = title, Content(title)
+            self.title = title
+            self._draw_title()
+
+    def _draw_title(self) -> None:
+        title = Content(self.title)
+        if self._hint and self.has_class("folded"):
+            title += Content.styled(f"  {self._hint}", f"not bold {MUTED}")
+        if title.markup != self.border_title:
+            self.border_title = title
+
+    @property
+    def is_empty(self) -> bool:
+        """It has only a hint of what it will hold."""
+        return self._hint is not None
+
+    def fold(self, folded: bool) -> None:
+        """Folded, it is one row: its title, and its hint."""
+        if folded != self.has_class("folded"):
+            self.set_class(folded, "folded")
+            self._draw_title()
+
+    def rows_needed(self, width: int, most: int, terse: bool = False) -> int:
+        """With its border, at this width. Counting stops past `most`, so any length is quick."""
+        rows = _FRAME.height
+        for line in self._lines_that_matter(width - _FRAME.width, terse):
+            rows += len(line.row_starts(width - _FRAME.width))
+            if rows > most:
+                break
+        return rows
+
+    def _lines_that_matter(self, width: int, terse: bool) -> Iterable[Line]:
+        """`terse` asks for the least that it can make do with."""
+        return self.document.lines
 
     @property
     def text(self) -> str:
@@ -106,14 +147,20 @@ class Pane(ScrollView, can_focus=True):
     def text_to_copy(self) -> str:
         return self.text
 
-    def show(self, lines: Iterable[Line]) -> None:
+    def show(self, lines: Iterable[Line], hint: str | None = None) -> None:
+        self._set_hint(hint)
         if (lines := list(lines)) != self.document.lines:
             self.document.replace_from(0, lines)
             self.fit()
 
     def show_hint(self, hint: str) -> None:
         self.following = True
-        self.show([hint_line(hint)])
+        self.show(map(hint_line, hint.split("\n")), hint)
+
+    def _set_hint(self, hint: str | None) -> None:
+        if hint != self._hint:
+            self._hint = hint
+            self._draw_title()
 
     def set_status(self, status: str) -> None:
         self._status = status
@@ -132,8 +179,13 @@ class Pane(ScrollView, can_focus=True):
         width = self._fitted_to[0]
         if width <= 0:
             return
+        if is_centred := self.centres_hint and self.is_empty:
+            longest = max((cell_len(line.text) for line in self.document.lines), default=0)
+            width = min(width, _WIDEST_CENTRED, longest + 1)
         top = self.document.locate(self.scroll_offset.y) if width != self.document.width else None
         height = self.document.measure(width)
+        spare = self._fitted_to[0] - width, max(0, self._fitted_to[1] - height)
+        self._inset = Offset(spare[0] // 2, spare[1] // 2) if is_centred else Offset()
         # Assigning virtual_size would lay the whole screen out again for each new row.
         self.set_reactive(Pane.virtual_size, Size(0, height))
         self.vertical_scrollbar.window_virtual_size = height
@@ -185,8 +237,9 @@ class Pane(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         width = self.document.width
-        place = self.document.locate(y + self.scroll_offset.y)
-        if place is None:
+        left, top = self._inset
+        place = self.document.locate(y - top + self.scroll_offset.y)
+        if place is None or y < top:
             return Strip.blank(self.size.width, self._look(""))
         index, row = place
         line = self.document.lines[index]
@@ -196,6 +249,9 @@ class Pane(ScrollView, can_focus=True):
                 starts = self._row_starts[line, width] = [*line.row_starts(width), len(line.text)]
             bounds = starts[row], starts[row + 1]
             strip = self._rows[key] = paint_row(line, index, bounds, width, selected, self._look)
+        if left:
+            strip = Strip.join([Strip.blank(left, self._look("")), strip])
+            return strip.extend_cell_length(self.size.width, self._look(""))
         return strip
 
     def _selected_in(self, index: int, line: Line) -> tuple[int, int] | None:
