@@ -25,7 +25,7 @@ from tests.samples import REVIEW, RIGHT, TASK, WRONG
 async def test_it_opens_ready_on_a_task_and_the_critic_arm(server):
     async with open_bench(server.url, task=None) as (pilot, view):
         assert (view.state.task.id, view.state.arm) == ("working-days-01", Arm.CRITIC)
-        titles = [pane.border_title for pane in view.query("Pane")]
+        titles = [pane.title for pane in view.query("Pane")]
         assert titles == ["Author", "Critic", "Checker", "Tokens"]
         await until(lambda: "vLLM · stand-in" in pilot.app.status.plain)
         assert (server.requests, list(own_runs())) == ([], [])
@@ -117,7 +117,7 @@ async def test_a_logged_run_replays_through_the_same_panes_with_no_request(serve
         live = [pane.text for pane in (view.author, view.critic, view.checker)]
         assert "┆ Let me see." in live[0]
         await pilot.press("h", *"product", "enter")
-        await until(lambda: "REPLAY · stand-in" in pilot.app.status.plain)
+        await until(lambda: "replay · stand-in" in pilot.app.status.plain)
         await run_to_end(pilot)
         replayed = [pane.text for pane in (view.author, view.critic, view.checker)]
         assert replayed[0].count(" · recorded") == 2
@@ -128,7 +128,7 @@ async def test_a_logged_run_replays_through_the_same_panes_with_no_request(serve
 
 async def test_with_no_server_it_opens_on_a_labelled_recording():
     async with open_bench() as (pilot, view):
-        assert "RECORDING · SmolLM2-1.7B-Instruct" in pilot.app.status.plain
+        assert "replay · SmolLM2-1.7B-Instruct" in pilot.app.status.plain
         await pilot.press("space")
         await until(lambda: "▷review" in strip(pilot))
         assert view.state.grades[0].read in view.author.text
@@ -206,7 +206,7 @@ async def test_help_and_the_palette_list_every_action_and_the_theme_is_kept(serv
         assert isinstance(pilot.app.screen, HelpScreen)
         shown = pilot.app.screen.query_one("Pane").text
         assert all(binding.tooltip in shown for binding in pilot.app.bench.BINDINGS)
-        await pilot.press("escape", "ctrl+p", *"Arm")
+        await pilot.press("escape", "ctrl+p", *"After the")
         await until(lambda: pilot.app.screen.query_one("CommandList").highlighted == 0)
         await pilot.press("enter")
         await until(lambda: view.state.arm == Arm.TEST)

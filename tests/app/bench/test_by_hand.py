@@ -265,7 +265,7 @@ async def test_just_ask_has_nothing_to_compare_with_and_can_be_saved(server):
     async with open_bench(server.url) as (pilot, view):
         await pilot.press("j")
         await write(pilot, "The capital of France?")
-        await until(lambda: view.state.result and "nothing to compare" in view.checker.text)
+        await until(lambda: view.state.result and "nothing is checked" in view.checker.text)
         assert server.requests[0]["messages"][0]["content"] == "The capital of France?"
         assert view.state.result.unscored == "no key"
         await pilot.press("d")

@@ -43,14 +43,14 @@ class CalendarKeyScreen(ModalScreen[CalendarChoice | None]):
         Binding(
             with_second("ctrl+g"),
             "use(True)",
-            tr_later("Key and question"),
-            tooltip=tr_later("Fill in the key and the prompt"),
+            tr_later("Answer and question"),
+            tooltip=tr_later("Fill in the expected answer and the prompt"),
         ),
         Binding(
             "ctrl+s",
             "use(False)",
-            tr_later("Key only"),
-            tooltip=tr_later("Fill in the key; keep the prompt"),
+            tr_later("Answer only"),
+            tooltip=tr_later("Fill in the expected answer; keep the prompt"),
         ),
         Binding(
             "escape",
@@ -79,7 +79,7 @@ class CalendarKeyScreen(ModalScreen[CalendarChoice | None]):
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(id="calculator") as dialog:
-            dialog.border_title = tr("Calendar key")
+            dialog.border_title = tr("Calendar")
             yield _row(tr("Question"), self._topic)
             for label, field in zip(
                 (tr("Date"), tr("End date"), tr("Days to add"), tr("Holidays")),
@@ -94,9 +94,9 @@ class CalendarKeyScreen(ModalScreen[CalendarChoice | None]):
     def _buttons(self) -> list[Button]:
         both = self.app.get_key_display(Binding("ctrl+g", "use"))
         labels = (
-            {"key-only": tr("Use key (⏎)"), "both": tr("Also replace prompt ({key})", key=both)}
+            {"key-only": tr("Use answer (⏎)"), "both": tr("Also replace prompt ({key})", key=both)}
             if self._has_prompt
-            else {"both": tr("Use key and question (⏎)"), "key-only": tr("Key only (^s)")}
+            else {"both": tr("Use answer and question (⏎)"), "key-only": tr("Answer only (^s)")}
         ) | {"close": tr("Close (esc)")}
         return [Button(label, id=id, compact=True) for id, label in labels.items()]
 
@@ -126,7 +126,7 @@ class CalendarKeyScreen(ModalScreen[CalendarChoice | None]):
         except UserError as error:
             self._result.update((hint if isinstance(error, Incomplete) else problem)(str(error)))
             return None
-        headline = good(tr("The key: {meaning}", meaning=key.description)).stylize("bold")
+        headline = good(tr("Expected answer: {meaning}", meaning=key.description)).stylize("bold")
         self._result.update(Content.assemble(headline, "\n\n", key.prompt))
         return key
 

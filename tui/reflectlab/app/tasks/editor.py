@@ -58,8 +58,8 @@ class EditorScreen(Screen[Task | None]):
         Binding(
             with_second("ctrl+g"),
             "calendar",
-            tr_later("Calendar key"),
-            tooltip=tr_later("Work out a key from dates"),
+            tr_later("Calendar"),
+            tooltip=tr_later("Work out the expected answer from dates"),
         ),
         Binding(
             "ctrl+o",

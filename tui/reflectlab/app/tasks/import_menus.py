@@ -26,7 +26,7 @@ _CLASHES: list[tuple[str, Clash]] = [
 ]
 _MENUS = {
     "template": tr_later("Prompt"),
-    "expected-from": tr_later("Key"),
+    "expected-from": tr_later("Expected"),
     "reply-from": tr_later("Reply"),
     "choices-from": tr_later("Options"),
     "first-index": tr_later("First index"),
@@ -98,7 +98,7 @@ class ImportMenus(VerticalGroup):
     def compose(self) -> ComposeResult:
         with Grid():
             yield _labelled(tr("Prompt"), self._prompt)
-            yield _labelled(tr("Key"), self._key).add_class("wide")
+            yield _labelled(tr("Expected"), self._key).add_class("wide")
             yield _labelled(tr("Reply"), self._reply)
             yield _labelled(tr("Options"), self._choices)
             yield _labelled(tr("First index"), self._first).add_class("wide")

@@ -9,7 +9,9 @@ from reflectlab.app.keys import is_second
 from reflectlab.app.widgets.key_labels import KeyLabels, pressing
 from reflectlab.core.translation import tr
 
-_ALWAYS = ("help", "choose_language")
+_ALWAYS = ("my_work", "help")
+_IF_THERE_IS_ROOM = ("choose_language", "command_palette")
+"""The first of these that the screen has."""
 _MOST_KEYS = 6
 
 
@@ -34,7 +36,11 @@ class KeyBar(KeyLabels):
         bound = self.screen.active_bindings.values()
         for active in sorted(bound, key=lambda it: is_second(it.binding.key)):
             by_action.setdefault(active.binding.action, active)
-        closing = [self._label(by_action.pop(action)) for action in _ALWAYS if action in by_action]
+        always, extra = (
+            [self._label(by_action.pop(action)) for action in actions if action in by_action]
+            for actions in (_ALWAYS, _IF_THERE_IS_ROOM)
+        )
+        closing = always + extra[:1]
         if isinstance(self.screen, ChoosesKeys):
             wanted = self.screen.keys_now()
             # A pane binds the arrows too, and passes them on.
@@ -52,7 +58,7 @@ class KeyBar(KeyLabels):
             "   " if sum(it.cell_length + 3 for it in labels + closing) <= width else "  "
         )
         if gap.join([*labels, *closing]).cell_length > width:
-            del closing[1:]
+            closing = always
         while labels and gap.join([*labels, *closing]).cell_length > width:
             del labels[max(len(labels) - 1 - spared, 0)]
         end = gap.join(closing)

@@ -31,6 +31,6 @@ ARM = ArmKind(
     uses_key=True,
     control=Arm.RETRY,
     is_usual=True,
-    pane_hint=tr_later("A failed answer's feedback will appear here."),
+    pane_hint=tr_later("Any feedback to the author will appear here."),
     if_first_is_right=tr_later("The answer passed, so no feedback was sent."),
 )
