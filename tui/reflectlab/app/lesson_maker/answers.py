@@ -47,7 +47,7 @@ class Answer:
     review: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Offer:
     """A past run that has answers which the draft lacks."""
 
