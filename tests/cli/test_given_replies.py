@@ -110,7 +110,10 @@ def test_an_answer_that_could_be_either_stops_a_run_and_an_import(
     ran = run(f"{headers}\nOne and one?,3,2\n")
     for stopped in (ran, command("tasks", "import", tmp_path / "quiz.csv")):
         assert stopped.code == 2
-        assert f"“{headers.split(',')[1]}” could be the key or a given reply" in stopped.err
+        assert (
+            f"“{headers.split(',')[1]}” could be the expected answer or a given reply"
+            in stopped.err
+        )
         assert "rename it “reply”" in stopped.err
     assert server.requests == []
 

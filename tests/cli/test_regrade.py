@@ -42,7 +42,7 @@ def test_a_corrected_key_moves_the_critics_grades_and_leaves_test_for_resume(
     assert [arms["critic"][it] for it in ("caught", "false_alarms", "right")] == [3, 0, 3]
     assert (arms["test"]["right"], arms["test"]["wrong"], ran.json["unfinished"]) == (2, 0, 1)
     assert arms["test"]["share"] is None
-    assert "corrected keys 1" in command("runs", "list").out
+    assert "corrected expected answers 1" in command("runs", "list").out
     past = read_run(find_run("last"))
     assert (past.header.regraded_from, past.header.corrected_keys) == (before["run"], 1)
     assert len(RunTree(past.records_of(past.tasks[0].id, 0)).path(Track("main", Arm.CRITIC))) == 5

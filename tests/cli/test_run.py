@@ -50,7 +50,7 @@ def test_min_score_looks_at_the_last_arm(run, arms, code):
 
 def test_with_no_arms_min_score_looks_at_the_first_answers(run, command):
     ran = run("--min-score", "0.9")
-    assert (ran.code, "The arm none scored 0," in ran.err) == (1, True)
+    assert (ran.code, "The approach none scored 0," in ran.err) == (1, True)
     resume = "run", "--resume", "last", "--min-score", "0.9"
     assert command(*resume).code == 1
     assert command(*resume, "--arms", "none,critic,test").code == 0

@@ -132,7 +132,7 @@ def test_shortened_arms_fit_and_are_told_apart(width):
     short = short_labels(arms, width)
     assert len(set(short.values())) == len(arms)
     assert max(map(cell_len, short.values())) <= width
-    assert [short[arm] for arm in ("none", "critic")] == ["none", "critic"]
+    assert [short[arm] for arm in ("none", "critic")] == ["first", "critic"]
 
 
 async def test_arms_that_name_models_are_ordered_shown_and_opened_at_80_columns(server, tmp_path):
@@ -171,7 +171,7 @@ async def test_arms_that_name_models_are_ordered_shown_and_opened_at_80_columns(
             heading = headings[arm] = dict(grid.columns)[arm]
             start = f"{grid.heading().plain} ".index(f" {heading} ")
             assert ("✓↑" in grid.render_line(0).text[start : start + 6]) == (arm == long)
-            assert arm == heading or str(screen.query_one("#cell").content).startswith(arm)
+            assert f"({arm}):" in str(screen.query_one("#cell").content)
             await pilot.press("right")
         assert len(set(headings.values())) == 3 + len(labels)
         await pilot.press("z")
@@ -179,3 +179,12 @@ async def test_arms_that_name_models_are_ordered_shown_and_opened_at_80_columns(
         await pilot.press("z", "f", "f", "left", "left", "left", "enter")
         await until(lambda: view.state.result and pilot.app.screen is pilot.app.bench)
         assert view.state.result == screen.shown.results[TASK.id, 0, long]
+
+
+@pytest.mark.parametrize(("key", "lang"), [("3", "pl"), ("4", "pt")])
+async def test_a_screen_opens_on_a_recording_in_the_users_language(monkeypatch, key, lang):
+    monkeypatch.setattr("reflectlab.app.experiments.run_screen.usual_lang", lambda: lang)
+    async with open_bench(size=(80, 24)) as (pilot, _):
+        await pilot.press(key)
+        await until(lambda: getattr(pilot.app.screen, "shown", None))
+        assert {(it.lang, it.is_agent) for it in pilot.app.screen.shown.tasks} == {(lang, False)}

@@ -74,6 +74,8 @@ async def test_seven_arms_with_both_axes_fit_the_pane_of_a_small_screen():
         pane.draw(own)
         await pilot.pause()
         shown = "\n".join(pane.text.splitlines()[: pane.scrollable_content_region.height])
-        assert all(it in shown for it in ("What helped", "retry", "answer key", "tokens per task"))
+        assert all(
+            it in shown for it in ("What helped", "retry", "first answer only", "tokens per task")
+        )
         assert pane.section_line("At a glance") == 0
         assert "Tokens" in pane.text.splitlines()[pane.section_line("Tokens")]

@@ -134,7 +134,7 @@ async def test_a_file_is_judged_and_the_optimisation_is_found_again(optimised, s
         await until(lambda: "1 row judged" in standing(screen))
         await pilot.pause()
         assert "press a to rate" in standing(screen)
-        assert "a no key 4.50 [b]Because[/b]." in rows(screen)
+        assert "a – 4.50 [b]Because[/b]." in rows(screen)
         await pilot.press("h")
         await screen_of(pilot, RunPicker)
         await pilot.press(*"examples", "enter")

@@ -96,4 +96,4 @@ def test_a_new_arm_is_reported_as_its_entry_in_the_table_says(monkeypatch):
     hint = json_of(own)["arms"]["hint"]
     assert pick(hint, "p_value", "against_retry") == [0.5, {"pairs": 3, "better": 2, "worse": 0}]
     assert "hint: 3 fixed, 0 broken." in said(own)
-    assert "In test, retry and hint the key chooses" in said(own)
+    assert "In test, retry and hint the expected answer chooses" in said(own)

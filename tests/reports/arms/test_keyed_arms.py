@@ -43,7 +43,8 @@ def test_test_is_tested_against_retry_in_the_whole_and_in_each_group():
     assert found["arms"]["test"]["against_retry"] == {"pairs": 7, "better": 6, "worse": 0}
     assert [group["test"]["p_value"] for group in found["groups"].values()] == [1 / 32, 1]
     assert claims(page_of(own)) == [
-        "What helped beyond chance: test (with the key: 6 better than retry, 0 worse).",
+        "What helped beyond chance: test (using the expected answer: 6 better than retry, "
+        "0 worse).",
         "test against retry: 6 better, 0 worse: this is unlikely to be chance, p = 0.031.",
     ]
     facts = report_facts(own, Path())

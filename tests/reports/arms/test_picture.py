@@ -80,7 +80,9 @@ def test_the_svg_stands_alone_and_marks_the_key_without_colour():
     named = replace(header("vote:5", "test", model=NASTY + "\uffff"), title=NASTY)
     own = Report(named, tasks(2), results("rw", **{"vote:5": "rw"}, test="rr"))
     found = texts(svg := render(own, "svg"))
-    assert {"vote:5", "test*", "* uses the answer key", "tokens per task", "100%"} <= set(found)
+    assert {"vote:5", "test*", "* uses the expected answer", "tokens per task", "100%"} <= set(
+        found
+    )
     assert any(it.startswith("n = 2 tasks.") for it in found)
     assert "<script" not in svg and 'stroke-dasharray="4 3"' in svg
     assert 'class="cost"' in render(own, "html")

@@ -24,7 +24,7 @@ def test_gains_and_losses_leave_out_what_was_down_on_either_side():
     assert [pick(none[side], "right", "down") for side in ("before", "after")] == [[2, 2], [3, 2]]
     assert [it["change"] for it in found["changed"]] == ["gained", "gained", "lost"]
     assert "t1 gained cut off right" in said(comparison)
-    assert "Only before, 1 arm: test." in said(comparison)
+    assert "Only before, 1 approach: test." in said(comparison)
 
 
 def test_tasks_pair_by_what_they_ask_and_not_by_id():

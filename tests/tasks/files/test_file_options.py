@@ -49,7 +49,7 @@ def test_naming_the_key_or_the_reply_settles_a_doubtful_answer(path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"template": "{Ask} {Truth}"}, "which is the key"),
+        ({"template": "{Ask} {Truth}"}, "which is the expected answer"),
         ({"template": "{Asked}"}, "no column “Asked”. The file has Story"),
         ({"template": "Ask"}, "names no column"),
         ({"template": "{Ask}", "reply_from": "Truth"}, "named twice"),

@@ -4,6 +4,8 @@ from reflectlab.core.events import Emit, Event, Progress, Waiting
 from reflectlab.core.steps import ArmResult
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
+from reflectlab.reports.figures import arms_legend
+from reflectlab.reports.render.page import part_names
 from reflectlab.runs.authorship import arm_label, is_given
 from reflectlab.runs.experiment.experiment import Experiment
 from reflectlab.tasks.lookup import Tell
@@ -29,6 +31,9 @@ def result_lines(experiment: Experiment, tell: Messages, say: Tell | None) -> Em
     given = {task.id for task in experiment.tasks if is_given(task)}
     arm_width = max(6, *(len(arm_label(it, bool(given))) for it in experiment.header.plan.arms))
 
+    legend, outcomes = arms_legend(experiment.header.plan.arms), part_names()
+    outcome_width = max(map(len, outcomes.values()))
+
     def watch(event: Event) -> None:
         if isinstance(event, Progress):
             if isinstance(event.update, Waiting):
@@ -36,13 +41,15 @@ def result_lines(experiment: Experiment, tell: Messages, say: Tell | None) -> Em
         elif isinstance(event, ArmResult) and say:
             grade, total = event.grade, str(tally.total)
             found = str(grade.why) if grade.answer is None else grade.answer
-            outcome = "" if grade.keyless else grade.outcome
+            outcome = "" if grade.keyless else outcomes[grade.outcome]
             if event.judgements or grade.keyless:
                 found = ", ".join(f"{it.judge} {it.shown}" for it in event.judgements)
+            if not (given or experiment.header.is_judged):
+                tell(legend)
             arm = arm_label(event.arm, event.task in given)
             say(
                 f"{tally.done:>{len(total)}}/{total}  {one_line(event.task, 32):<{id_width}}  "
-                f"{arm:<{arm_width}}  {outcome:<9}  {one_line(found, 400)}".rstrip()
+                f"{arm:<{arm_width}}  {outcome:<{outcome_width}}  {one_line(found, 400)}".rstrip()
             )
 
     return watch

@@ -278,7 +278,7 @@ def _with_keys(
         is_authors = name == "api_key" and Role.AUTHOR not in python.functions
         url = roles[Role.AUTHOR if is_authors else Role.CRITIC].base_url
         if url is None or url not in urls:
-            why = tr("A key goes only to a server that you name, and that the run calls.")
+            why = tr("An API key goes only to a server that you name, and that the run calls.")
             raise does_nothing(f"`{name}`", why)
         keys[url] = check_key(key.strip(), f"`{name}`")
     sources = {url: name for url, name in settings.key_sources.items() if url not in keys}

@@ -7,7 +7,7 @@ from reflectlab.core.translation import tr, tr_later
 
 _TEXT_OPTIONS = {
     "--template": ("TEXT", tr_later("build each prompt from columns: '{Body} {Question}'")),
-    "--expected-from": ("COLUMN", tr_later("the column that holds the key")),
+    "--expected-from": ("COLUMN", tr_later("the column that holds the expected answer")),
     "--reply-from": ("COLUMN", tr_later("the column that holds a given reply")),
     "--choices-from": ("COLUMN[,…]", tr_later("the column of the options, or one for each")),
     "--labels": (
@@ -25,7 +25,7 @@ def add_file_options(parser: ArgumentParser) -> None:
         "--first-index",
         type=int,
         choices=(0, 1),
-        help=tr("the number of the first option or label, where keys are numbers"),
+        help=tr("the number of the first option or label, where expected answers are numbers"),
     )
     group.add_argument(
         "--skip-bad", action="store_true", help=tr("leave out bad rows, and say how many and why")

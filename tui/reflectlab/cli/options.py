@@ -131,7 +131,7 @@ def add_headless_options(parser: argparse.ArgumentParser, json_help: str) -> Non
         "--concurrency",
         type=up_to(MOST["concurrency"]),
         metavar="N",
-        help=tr("requests in flight (default: what suits the server)"),
+        help=tr("requests to the server at once (default: what suits the server)"),
     )
     parser.add_argument("--yes", action="store_true", help=tr("download a built-in model unasked"))
 

@@ -19,7 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         type=not_blank,
         metavar="FILE",
-        help=tr("take the keys from the tasks with the same prompts in this file, or in mine"),
+        help=tr(
+            "take the expected answers from the tasks with the same prompts in this file, or "
+            "in mine"
+        ),
     )
     parser.add_argument("--json", action="store_true", help=tr("print one JSON object"))
     add_file_options(parser)

@@ -108,7 +108,12 @@ def gate(experiment: Experiment, arm: ArmLabel, least: float) -> int:
         return exits.BELOW_MIN_SCORE
     values = {"arm": arm, "share": share, "least": least}
     if share < least:
-        say(tr("The arm {arm} scored {share:.6g}, which is below --min-score {least:g}.", **values))
+        say(
+            tr(
+                "The approach {arm} scored {share:.6g}, which is below --min-score {least:g}.",
+                **values,
+            )
+        )
         return exits.BELOW_MIN_SCORE
-    say(tr("The arm {arm} scored {share:.6g}, which meets --min-score {least:g}.", **values))
+    say(tr("The approach {arm} scored {share:.6g}, which meets --min-score {least:g}.", **values))
     return exits.FINISHED

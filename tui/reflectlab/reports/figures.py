@@ -1,11 +1,13 @@
 """Figures, and the names beside them, as a report words them."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.steps import Usage
+from reflectlab.core.steps import ArmLabel, Usage
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_number, tr_plural
+from reflectlab.patterns.arms.table import arm_kind, plain_words
 from reflectlab.reports.render.page import Interval, Note, Row, Tone, part_headings
 from reflectlab.reports.scores import Changes, Score
 from reflectlab.reports.statistics import SIGNIFICANT
@@ -35,6 +37,12 @@ def amount(tasks: Fraction | float) -> str:
 
 def out_of(score: Score) -> str:
     return f"{amount(score.right)}/{amount(score.scored)}"
+
+
+def arms_legend(arms: Iterable[ArmLabel]) -> str:
+    """What each short label stands for. Those of one kind share an entry."""
+    kinds = dict.fromkeys(arm_kind(arm).name for arm in arms)
+    return " · ".join(f"{kind}: {plain_words(kind)}" for kind in kinds)
 
 
 def score_headings() -> list[str]:
@@ -86,4 +94,5 @@ def correction_notes(tests: int) -> list[Note]:
         "Chance is judged by p corrected for {n:,} tests (Holm).",
         tests,
     )
-    return [Note(text)] if tests > 1 else []
+    meaning = tr("p is how often luck alone would give a difference at least this large.")
+    return [Note(f"{meaning} {text}" if tests > 1 else meaning)] if tests else []

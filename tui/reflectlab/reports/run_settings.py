@@ -40,7 +40,7 @@ _NAMES = {
     "window": tr_later("window"),
     "served_as": tr_later("served as"),
     "reviser": tr_later("reviser"),
-    "arms": tr_later("arms"),
+    "arms": tr_later("approaches"),
     "strict_answer": tr_later("strict answer"),
     "revise_always": tr_later("revise always"),
     "rounds": tr_later("rounds"),
@@ -53,7 +53,7 @@ _NAMES = {
     "prompt": tr_later("prompt"),
     "answers_from": tr_later("answers from"),
     "regraded_from": tr_later("regraded from"),
-    "corrected_keys": tr_later("corrected keys"),
+    "corrected_keys": tr_later("corrected expected answers"),
     "languages": tr_later("languages"),
     "reflectlab version": tr_later("reflectlab version"),
 }

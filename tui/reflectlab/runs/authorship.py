@@ -10,7 +10,7 @@ from reflectlab.core.judging import Judge
 from reflectlab.core.steps import Arm, ArmLabel, ArmResult, Origin, Role
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_in, tr_later
-from reflectlab.patterns.arms.table import arm_kind
+from reflectlab.patterns.arms.table import arm_kind, plain_name
 from reflectlab.runs.log.records import Header, TaskCopy, decode_record
 from reflectlab.runs.model_slots import model_slot_of
 from reflectlab.tasks.task import Task
@@ -30,6 +30,11 @@ def arm_label(arm: ArmLabel, given: bool) -> str:
     if not given or arm_kind(arm).has_judges:
         return one_line(arm)
     return tr_in("arm", "given") if arm == Arm.NONE else tr("given+{arm}", arm=one_line(arm))
+
+
+def arm_in_words(arm: ArmLabel, given: bool) -> str:
+    """Where there is room to say what it does."""
+    return arm_label(arm, given) if given else plain_name(arm)
 
 
 def written_by(result: ArmResult, task: Task) -> dict[str, str]:

@@ -7,7 +7,7 @@ from textual import events, on, work
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, ItemGrid, Vertical
+from textual.containers import Horizontal, Vertical, VerticalGroup
 from textual.suggester import Suggester
 from textual.widgets import Checkbox, Input, Label, Static
 
@@ -18,7 +18,14 @@ from reflectlab.core.limits import MOST
 from reflectlab.core.steps import Arm, ArmLabel
 from reflectlab.core.text import first_few
 from reflectlab.core.translation import tr, tr_later
-from reflectlab.patterns.arms.table import ARMS, SCORED_ARMS, arm_kind, named_model, read_arms
+from reflectlab.patterns.arms.table import (
+    ARMS,
+    SCORED_ARMS,
+    arm_kind,
+    named_model,
+    plain_name,
+    read_arms,
+)
 
 Order = TypeVar("Order")
 _NUMBERS = {
@@ -26,7 +33,7 @@ _NUMBERS = {
     "seed": (tr_later("Seed"), tr_later("the shipped set")),
     "rounds": (tr_later("Rounds"), "1"),
     "repeat": (tr_later("Repeats"), "1"),
-    "concurrency": (tr_later("In flight"), tr_later("what suits the server")),
+    "concurrency": (tr_later("At once"), tr_later("as many requests as suit the server")),
 }
 _VOTE = "vote"
 
@@ -69,7 +76,9 @@ class ArmsForm(RecallingForm[Order], Generic[Order]):
     ) -> None:
         super().__init__(changes)
         ticked = {arm_kind(arm).name: arm for arm in arms if not named_model(arm)}
-        self.arms = {arm: Tick(arm, arm in ticked) for arm in SCORED_ARMS if arm != Arm.NONE}
+        self.arms = {
+            arm: Tick(plain_name(arm), arm in ticked) for arm in SCORED_ARMS if arm != Arm.NONE
+        }
         self.votes = LineInput(str(ARMS[_VOTE].count_in(ticked.get(_VOTE, _VOTE))))
         self.critics = ModelNames(
             [name for arm in arms if (name := named_model(arm))],
@@ -83,12 +92,13 @@ class ArmsForm(RecallingForm[Order], Generic[Order]):
 
     def frame(self, title: str) -> Vertical:
         keys = tr("tab next · space tick · enter start · esc cancel")
-        return self.dialog(title, keys).add_class("form")
+        dialog = self.dialog(title, keys).add_class("form")
+        dialog.styles.width, dialog.styles.max_height = 66, "100%"
+        return dialog
 
     def shared_fields(self) -> ComposeResult:
-        widest = max(map(len, self.arms)) + len("[ ]   ")
-        ticks = ItemGrid(*self.arms.values(), min_column_width=widest)
-        yield Horizontal(Label(tr("Arms")), ticks, id="arm-ticks")
+        ticks = VerticalGroup(*self.arms.values())
+        yield Horizontal(Label(tr("Then try")), ticks, id="arm-ticks")
         yield self._votes_row
         yield Horizontal(Label(tr("More critics")), self.critics)
         for name, field in self.numbers.items():

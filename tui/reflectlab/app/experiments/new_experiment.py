@@ -19,6 +19,7 @@ from reflectlab.app.widgets.inputs import LanguageChoice, LineInput
 from reflectlab.app.widgets.recalling_form import Changes
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import usual_lang
+from reflectlab.core.paths import exists, with_home
 from reflectlab.core.translation import tr
 from reflectlab.patterns.agent.own_agent import OwnAgent
 from reflectlab.runs.bench.state import BenchState
@@ -44,9 +45,8 @@ class Order:
 def names_in(typed: str) -> list[str]:
     """A path may have spaces in it, and otherwise spaces part the names."""
     title = typed.strip().strip("\"'")
-    with suppress(OSError, RuntimeError):
-        if title and (path := Path(title).expanduser()).exists():
-            return [str(path)]
+    if title and exists(path := with_home(title)):
+        return [path]
     return title.split()
 
 
@@ -63,7 +63,7 @@ class NewExperimentScreen(ArmsForm[Order]):
         self.models = ModelNames((), offered, tr("the bench's, or NAME, NAME@URL"))
         self.agent = AgentFields(AgentChoice(selection.agent, plan.guard))
         self.agent.display = bool(selection.agent)
-        self.prompt = LineInput(placeholder=tr("none, or a saved one's name"))
+        self.prompt = LineInput(placeholder=tr("no instruction, or a saved one's name"))
         self.lang = LanguageChoice(selection.lang)
 
     def compose(self) -> ComposeResult:

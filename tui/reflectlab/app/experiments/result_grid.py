@@ -16,7 +16,7 @@ from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.outcomes import Change, CriticGrade, Outcome, compare, grade_critic
 from reflectlab.core.steps import Arm, ArmLabel, ArmResult
 from reflectlab.core.text import escape_controls, one_line
-from reflectlab.core.translation import tr_later
+from reflectlab.core.translation import current_language, tr_in, tr_later
 from reflectlab.patterns.arms.table import arm_kind, named_model
 from reflectlab.runs.authorship import arm_label, is_given
 from reflectlab.runs.experiment.experiment import Job
@@ -69,7 +69,7 @@ def short_labels(arms: Sequence[ArmLabel], width: int = _LONGEST_HEADING) -> dic
 
 def _shortened(arm: ArmLabel, width: int) -> str:
     """The server and the publisher go first, then the kind, the tuning and the name's middle."""
-    forms = [arm]
+    forms = [tr_in("answer", "first") if arm == Arm.NONE else arm]
     if model := named_model(arm):
         name = model.partition("@")[0].rstrip("/").rpartition("/")[2]
         forms += [f"{arm_kind(arm).name}:{name}", f":{name}", f":{_TUNING.sub('', name)}"]
@@ -94,7 +94,7 @@ def _width_of(columns: Iterable[Column]) -> int:
 
 
 @lru_cache(maxsize=8)
-def _pages(arms: tuple[ArmLabel, ...], room: int) -> list[list[Column]]:
+def _pages(arms: tuple[ArmLabel, ...], room: int, language: str) -> list[list[Column]]:
     """Headings shrink until the arms fit side by side. Failing that, they take turns."""
     for width in range(_LONGEST_HEADING, _SHORTEST_HEADING - 1, -1):
         columns = [Column(*it) for it in short_labels(arms, width).items()]
@@ -110,8 +110,8 @@ def _pages(arms: tuple[ArmLabel, ...], room: int) -> list[list[Column]]:
 
 class ResultGrid(RowList[Job]):
     BINDINGS = [
-        Binding("left", "column(-1)", tr_later("Arm before"), show=False),
-        Binding("right", "column(1)", tr_later("Next arm"), show=False),
+        Binding("left", "column(-1)", tr_later("Column before"), show=False),
+        Binding("right", "column(1)", tr_later("Next column"), show=False),
     ]
 
     def __init__(self) -> None:
@@ -141,7 +141,8 @@ class ResultGrid(RowList[Job]):
     @property
     def columns(self) -> list[Column]:
         """Those in view, which include the cursor's."""
-        pages, arm = _pages(tuple(self.arms), self._room - _SHORTEST_NAME), self.arm
+        pages = _pages(tuple(self.arms), self._room - _SHORTEST_NAME, current_language())
+        arm = self.arm
         return next(page for page in pages if any(it.arm == arm for it in page))
 
     @property

@@ -43,12 +43,12 @@ class OtherArmsScreen(ArmsForm[ArmsOrder]):
         self.numbers["rounds"].placeholder = str(self._plan.rounds)
 
     def compose(self) -> ComposeResult:
-        with self.frame(tr("Other arms on the same first answers")):
+        with self.frame(tr("Other approaches on the same first answers")):
             yield from (*self.shared_fields(), self._remark)
 
     async def order(self) -> ArmsOrder:
         if (arms := self.chosen_arms()) == (Arm.NONE,):
-            raise UserError(tr("Tick an arm, or name a critic."))
+            raise UserError(tr("Tick an approach, or name a critic."))
         limit, rounds, concurrency = map(self.number, self.numbers)
         await asyncio.to_thread(refuse_unless_downloaded, self.critics.names)
         plan = replace(self._plan, arms=arms, rounds=rounds or self._plan.rounds)
@@ -73,7 +73,7 @@ class RegradeScreen(Chooser[tuple[Entry, list[str]]]):
     def compose(self) -> ComposeResult:
         keys = tr("tab next · enter regrade · esc cancel")
         with self.dialog(tr("Grade again"), keys).add_class("form"):
-            yield Horizontal(Label(tr("Keys")), self.key_source)
+            yield Horizontal(Label(tr("Expected")), self.key_source)
             yield Horizontal(Label(tr("Checker")), self.checker)
             yield self._remark
 

@@ -21,6 +21,7 @@ from reflectlab.app.experiments.shown_run import ShownRun
 from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.core.errors import UserError
+from reflectlab.core.languages import usual_lang
 from reflectlab.core.steps import ArmLabel
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
@@ -115,7 +116,7 @@ class RunScreen(Screen[None]):
         going = runner.experiment if runner.running and not entry else None
         if going and going.header.is_judged == self.JUDGED:
             self.show(ShownRun.live(going))
-        elif entry := entry or self.last_shown() or next(scored_runs(self.JUDGED), None):
+        elif entry := entry or self.last_shown() or _first_to_show(self.JUDGED):
             self.load(entry)
 
     def read(self, entry: Entry) -> ShownRun:
@@ -245,6 +246,16 @@ class RunScreen(Screen[None]):
             )
 
 
+def _first_to_show(judged: bool) -> Entry | None:
+    """The latest run, or else a recording, in the user's language if there is one."""
+    runs = scored_runs(judged)
+    if not ((first := next(runs, None)) and first.shipped):
+        return first
+    fitting = (it for it in (first, *runs) if usual_lang() in it.header.prompts)
+    # With one arm, as an agent has, there would be nothing to compare.
+    return next((it for it in fitting if it.header.plan.arms[1:]), first)
+
+
 def unused_name(stem: str, extension: str) -> Path:
     names = (f"{stem}{f'-{number}' if number > 1 else ''}.{extension}" for number in count(1))
     return Path(next(name for name in names if not os.path.lexists(name))).absolute()
@@ -256,5 +267,5 @@ def _title(run: ShownRun) -> Content:
     whose = name_authors(header, run.given, len(run.tasks)) or tr("model not yet known")
     return Content.assemble(
         (f"{one_line(header.label, 60)} ", "bold $text-primary"),
-        (one_line(f"{label} · {whose}"), MUTED),
+        (one_line(f"· {label} · {whose}"), MUTED),
     )

@@ -7,12 +7,12 @@ from dataclasses import replace
 import msgspec
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
 from reflectlab.api.several_models import with_author
+from reflectlab.app.experiments.keys import EXPERIMENTS_KEYS
 from reflectlab.app.experiments.new_experiment import NewExperimentScreen, Order
 from reflectlab.app.experiments.result_grid import FILTERS, OVERRULED, ResultGrid, short_labels
 from reflectlab.app.experiments.reuse_forms import ArmsOrder, OtherArmsScreen, RegradeScreen
@@ -31,14 +31,14 @@ from reflectlab.core.prompts import OwnPrompts
 from reflectlab.core.settings import Settings
 from reflectlab.core.steps import Arm
 from reflectlab.core.text import one_line
-from reflectlab.core.translation import tr, tr_later, tr_number, tr_plural
+from reflectlab.core.translation import tr, tr_number, tr_plural
 from reflectlab.models.model import LiveModel
 from reflectlab.patterns.arms.table import arm_kind
 from reflectlab.reports.arms.comparison import Comparison
 from reflectlab.reports.arms.report import Report
 from reflectlab.reports.figures import amount
 from reflectlab.reports.statistics import percent
-from reflectlab.runs.authorship import arm_label, is_given
+from reflectlab.runs.authorship import arm_in_words, is_given
 from reflectlab.runs.experiment.experiment import Experiment
 from reflectlab.runs.experiment.resume import CHECKER_NEEDED
 from reflectlab.runs.experiment.reuse import FirstAnswers
@@ -53,7 +53,8 @@ def _totals(report: Report) -> Content:
     short, parts = short_labels(list(report.arms)), []
     for arm, own in report.arms.items():
         if (share := own.score.share) is not None:
-            parts.append(f"{report.label(arm).replace(arm, short[arm])} {percent(share)}%")
+            name = report.label(arm).replace(arm, short[arm])
+            parts.append(f"{name} {percent(share)}%")
     down = max(own.score.down for own in report.arms.values())
     parts.append(tr("{count} down", count=amount(down)))
     if report.apart:
@@ -66,82 +67,7 @@ class ExperimentsScreen(RunScreen):
     CSS_PATH = "screen.tcss"
     AUTO_FOCUS = "ResultGrid"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (112, "wide")]
-    BINDINGS = [
-        Binding(
-            "n",
-            "new",
-            tr_later("New"),
-            tooltip=tr_later("Run a suite, your own tasks or a file through the arms"),
-        ),
-        Binding(
-            "escape",
-            "stop",
-            tr_later("Stop"),
-            tooltip=tr_later("Stop the experiment, which r resumes"),
-        ),
-        Binding(
-            "r",
-            "resume",
-            tr_later("Resume"),
-            tooltip=tr_later("Do what is unfinished or down, with the same settings"),
-        ),
-        Binding(
-            "f",
-            "filter",
-            tr_later("Filter"),
-            tooltip=tr_later("Only not right, fixed, broken, and so on"),
-        ),
-        Binding(
-            "z",
-            "report",
-            tr_later("Report"),
-            tooltip=tr_later("Enlarge the report, or go back to the grid"),
-        ),
-        Binding("h", "history", tr_later("Runs"), tooltip=tr_later("Open a past experiment")),
-        Binding(
-            "a",
-            "other_arms",
-            tr_later("Arms"),
-            tooltip=tr_later("Try other arms or critics on the same first answers"),
-        ),
-        Binding(
-            "c",
-            "compare",
-            tr_later("Compare"),
-            tooltip=tr_later("Compare this run with any others, task by task"),
-        ),
-        Binding(
-            "x",
-            "export",
-            tr_later("Export"),
-            tooltip=tr_later("Save the report as Markdown, HTML, CSV, JSON or SVG"),
-        ),
-        Binding(
-            "p",
-            "critics_prompt",
-            tr_later("Prompt"),
-            tooltip=tr_later("Edit the critic's prompt, and run it over the same first answers"),
-        ),
-        Binding(
-            "g",
-            "regrade",
-            tr_later("Regrade"),
-            tooltip=tr_later("Grade a copy of the run again, with no model"),
-        ),
-        Binding(
-            "o",
-            "overrule",
-            tr_later("Overrule"),
-            tooltip=tr_later("Give the cell's reply your own grade, or take that back"),
-        ),
-        Binding(
-            "enter",
-            "open_cell",
-            tr_later("Open"),
-            False,
-            tooltip=tr_later("Open the cell in four panes"),
-        ),
-    ]
+    BINDINGS = EXPERIMENTS_KEYS
 
     def __init__(self, host: RunHost, entry: Entry | None = None) -> None:
         super().__init__(host, entry)
@@ -203,6 +129,7 @@ class ExperimentsScreen(RunScreen):
 
     def draw_results(self, run: ShownRun) -> None:
         self._list_rows(run)
+        self.refresh_bindings()
         report = self.report_of(run)
         self._totals.update(_totals(report))
         if not self.comparison:
@@ -243,9 +170,7 @@ class ExperimentsScreen(RunScreen):
             line = Content.styled(one_line(job[0].bare_prompt), MUTED)
             if result := grid.results.get((job[0].id, job[1], grid.arm)):
                 why = (f" {one_line(str(result.grade.why))}", MUTED)
-                label = arm_label(grid.arm, is_given(job[0]))
-                is_headed = any(it.heading == label for it in grid.columns)
-                whose = "" if is_headed else f"{one_line(label)}: "
+                whose = f"{arm_in_words(grid.arm, is_given(job[0]))}: "
                 line = Content.assemble(outcome_badge(result.grade.outcome), why)
                 if own := grid.overrules.get(cell_of(result)):
                     ruling = tr("Yours:"), " ", outcome_badge(own), " · ", tr("Checker:"), " "
@@ -385,11 +310,21 @@ class ExperimentsScreen(RunScreen):
         else:
             self.host.open_result(run.entry, task, sample, grid.arm)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        match action:
+            case "stop":
+                return self.host.runner.running and not self.has_class("report-only")
+            case "back":
+                return self.has_class("report-only")
+            case "resume":
+                return bool(self.shown and self.shown.done < self.shown.total) and not self.is_live
+        return True
+
+    def action_back(self) -> None:
+        self.action_report()
+
     def action_stop(self) -> None:
-        if self.has_class("report-only"):
-            self.action_report()
-        else:
-            self.stop_run()
+        self.stop_run()
 
     def action_filter(self) -> None:
         self._filter = (self._filter + 1) % len(FILTERS)
@@ -402,4 +337,5 @@ class ExperimentsScreen(RunScreen):
         if self.comparison and not self.has_class("report-only"):
             self.comparison = None
             self.redraw()
+        self.refresh_bindings()
         self.on_resize()

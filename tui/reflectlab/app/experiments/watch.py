@@ -14,7 +14,7 @@ from reflectlab.core.events import Event, Progress
 from reflectlab.core.steps import Arm, ArmLabel
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later
-from reflectlab.runs.authorship import arm_label, is_given
+from reflectlab.runs.authorship import arm_in_words, is_given
 from reflectlab.runs.experiment.experiment import Experiment, Job, job_of
 
 
@@ -39,8 +39,8 @@ class WatchScreen(FourPanes):
 
     def compose(self) -> ComposeResult:
         state = self.view.state
-        arm = arm_label(state.arm, is_given(state.task))
-        title = " · ".join((state.task.id, tr("arm {arm}", arm=arm), state.task.prompt))
+        arm = arm_in_words(state.arm, is_given(state.task))
+        title = " · ".join((state.task.id, arm, state.task.prompt))
         yield from (Static(Content(one_line(title, 400)), classes="bar"), self.strip)
         yield from (self.view, KeyBar())
 

@@ -20,6 +20,8 @@ from reflectlab.reports.optimise.content import STAR
 from reflectlab.reports.optimise.report import OptimiseReport
 from reflectlab.tasks.task import Task
 
+_LEAST_DETAIL = 5
+
 
 class JudgedLists(Container):
     def __init__(self) -> None:
@@ -88,7 +90,9 @@ class JudgedLists(Container):
         # Above the detail, a short list leaves it the room.
         is_above = self.listed is self.board or self.screen.has_class("narrow")
         rows = max(len(self.listed.items), 1) + (4 if self.listed is self.board else 3)
-        self._frame.styles.max_height = rows if is_above else None
+        room = self.size.height
+        most = room - _LEAST_DETAIL if self.listed is self.board else room * 3 // 5
+        self._frame.styles.height = min(rows, most) if is_above and most > 0 else None
         self._frame.border_title = Content(listing.title if listing else "")
         self._frame.border_subtitle = Content(keys)
         hint = hint_line(tr("The highlighted prompt or reply will appear here in full."))

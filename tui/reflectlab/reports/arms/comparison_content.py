@@ -47,7 +47,7 @@ def comparison_page(comparison: Comparison) -> Page:
         (tr("Runs"), names),
         (tr("Settings that differ"), _settings(comparison)),
         (tr("Right answers on the shared tasks"), _scores(comparison)),
-        (tr("Each arm against its first answers"), _within(comparison)),
+        (tr("Each approach against its first answers"), _within(comparison)),
         (tr("The critic against the checker"), _critics(comparison)),
         (tr("Tasks that changed"), _changed(comparison)),
         (tr("Not compared"), _left_out(comparison)),
@@ -124,18 +124,18 @@ def _scores(comparison: Comparison) -> Blocks:
         for arm, numbers in comparison.arms.items()
         for number in numbers
     ]
-    yield Table([tr_in("noun", "run"), *score_headings()], rows, grouped_by=tr("arm"))
+    yield Table([tr_in("noun", "run"), *score_headings()], rows, grouped_by=tr("approach"))
     yield from _between(comparison)
     yield from correction_notes(len(comparison.tests))
     if not all(step.is_fair for step in comparison.steps):
         yield Note(
             tr(
-                "The runs differ in rounds. Where the key chooses what to redo, more rounds gain "
-                "by luck alone, so those arms are not tested."
+                "The runs differ in rounds. Where the expected answer chooses what to redo, more "
+                "rounds gain by luck alone, so those approaches are not tested."
             )
         )
     if any(run.any_down for run in runs):
-        yield Note(tr("A task that was down in one run is left out of that arm in every run."))
+        yield Note(tr("A task that was down in one run is left out of that approach in every run."))
     if max(run.header.plan.repeat for run in runs) > 1:
         yield Note(tr("Only the repeats that all runs have are paired, and each task counts once."))
 
@@ -174,7 +174,7 @@ def _within(comparison: Comparison) -> Blocks:
 
 def _tests_table(first: str, rows: Sequence[Row]) -> Table:
     headings = [first, tr("better"), tr("worse"), "p", tr("corrected p"), tr("beyond chance")]
-    return Table(headings, rows, grouped_by=tr("arm"))
+    return Table(headings, rows, grouped_by=tr("approach"))
 
 
 def _test_cells(changes: Changes, test: Test | None) -> list[str]:
@@ -195,7 +195,7 @@ def _critics(comparison: Comparison) -> Blocks:
         and any((counts := comparison.paired[number].arms[arm].critic).values())
     ]
     if rows:
-        yield Table([tr_in("noun", "run"), *grades.values()], rows, grouped_by=tr("arm"))
+        yield Table([tr_in("noun", "run"), *grades.values()], rows, grouped_by=tr("approach"))
         yield Note(tr("Each critic reviewed the first answers of its own run."))
 
 
@@ -217,7 +217,7 @@ def _changed(comparison: Comparison) -> Blocks:
     ]
     if rows:
         headings = [tr("task"), tr_in("noun", "change"), *_sides(comparison)]
-        yield Table(headings, rows, labels=4, grouped_by=tr("arm"))
+        yield Table(headings, rows, labels=4, grouped_by=tr("approach"))
     if hidden := len(changes) - len(rows):
         yield Note(
             tr_plural(
@@ -269,8 +269,8 @@ def _left_out_of(comparison: Comparison, number: int, side: str) -> Iterator[str
         )
     if arms := [one_line(arm) for arm, numbers in comparison.arms.items() if numbers == [number]]:
         yield tr_plural(
-            "Only {side}, {n:,} arm: {arms}.",
-            "Only {side}, {n:,} arms: {arms}.",
+            "Only {side}, {n:,} approach: {arms}.",
+            "Only {side}, {n:,} approaches: {arms}.",
             len(arms),
             side=side,
             arms=", ".join(arms),

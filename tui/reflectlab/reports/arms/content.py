@@ -16,6 +16,7 @@ from reflectlab.reports.arms.task_content import about_the_agent, about_the_fact
 from reflectlab.reports.figures import (
     UNKNOWN,
     amount,
+    arms_legend,
     change_note,
     correction_notes,
     figure,
@@ -103,9 +104,13 @@ def picture_of(report: Report) -> Blocks:
     return picture([report], list(report.tests.values()), [name], [name])
 
 
-def _lead(report: Report) -> Blocks:
+def _has_picture(report: Report) -> bool:
     """One point is no picture."""
-    if len(report.arms) > 1 and len(report.agent_tasks) < len(report.covered):
+    return len(report.arms) > 1 and len(report.agent_tasks) < len(report.covered)
+
+
+def _lead(report: Report) -> Blocks:
+    if _has_picture(report):
         yield from picture_of(report)
 
 
@@ -116,7 +121,9 @@ def _scores(report: Report) -> Blocks:
         rows = [
             Row([*row.cells, figure(mean)], row.bar) for row, mean in zip(rows, means, strict=True)
         ]
-    yield Table([tr("arm"), *score_headings(), *[tr("mean score")] * has_means], rows)
+    yield Table([tr("approach"), *score_headings(), *[tr("mean score")] * has_means], rows)
+    if not (report.is_given or _has_picture(report)):
+        yield Note(arms_legend(report.arms))
     if has_means:
         yield Note(tr("The mean score, from 0 to 1, gives credit for part of an answer."))
     yield from notes.about_the_scores(report)
@@ -131,7 +138,9 @@ def _overruled(report: Report) -> Blocks:
                 Row([report.label(arm), tr_number(count), out_of(own.score), out_of(theirs)])
             )
     if rows:
-        yield Table([tr("arm"), tr("overruled"), tr("by the checker"), tr("by the person")], rows)
+        yield Table(
+            [tr("approach"), tr("overruled"), tr("by the checker"), tr("by the person")], rows
+        )
         yield Note(tr("Every other figure here is the checker's."))
 
 
@@ -160,7 +169,7 @@ def _outcomes(report: Report) -> Blocks:
         shares = (float(part / (report.tasks_in(arm) or 1)) for part in counts)
         bar = Stack(dict(zip(OUTCOME_PARTS, shares, strict=True)))
         rows.append(Row([report.label(arm), *map(amount, counts)], bar))
-    yield Table([tr("arm"), *part_headings(OUTCOME_PARTS)], rows, legend=OUTCOME_PARTS)
+    yield Table([tr("approach"), *part_headings(OUTCOME_PARTS)], rows, legend=OUTCOME_PARTS)
     loops = (
         f"{report.label(arm)} {amount(it.loops)}" for arm, it in report.arms.items() if it.loops
     )
@@ -179,7 +188,7 @@ def _by_group(report: Report, groups: Groups) -> Blocks:
         for name, tasks in groups
         for arm, label in labels.items()
     ]
-    yield Table([tr("arm"), *score_headings()], rows, grouped_by=tr("group"))
+    yield Table([tr("approach"), *score_headings()], rows, grouped_by=tr("group"))
     if hidden := len(report.groups) - len(groups):
         yield Note(
             tr_plural(
@@ -224,11 +233,18 @@ def _tokens(report: Report) -> Blocks:
     most = max(usage.tokens_in + usage.tokens_out for usage in counts) or 1
     priced = bool(_added_arms(report))
     rows = [_cost_row(report, arm, most, priced) for arm in report.arms]
-    headings = [tr("arm"), tr("calls"), *part_headings(TOKEN_PARTS), *[tr("per net fix")] * priced]
+    headings = [
+        tr("approach"),
+        tr("calls"),
+        *part_headings(TOKEN_PARTS),
+        *[tr("per net fix")] * priced,
+    ]
     yield Table(headings, rows, legend=TOKEN_PARTS)
     said = []
     if priced:
-        said.append(tr("+ is what an arm added. A net fix is a fixed answer less a broken one."))
+        said.append(
+            tr("+ is what an approach added. A net fix is a fixed answer less a broken one.")
+        )
     if report.header.plan.repeat > 1:
         said.append(tr("Calls, tokens and net fixes cover every repeat."))
     if any(usage.estimated for usage in counts):
@@ -276,7 +292,7 @@ def _rounds(report: Report) -> Blocks:
                 *part_headings(TOKEN_PARTS),
             ],
             rows,
-            grouped_by=tr("arm"),
+            grouped_by=tr("approach"),
         )
         yield Note(
             tr("A task that stopped earlier keeps its last outcome, and costs nothing more.")
@@ -296,7 +312,7 @@ def _repeats(report: Report) -> Blocks:
     if rows:
         yield Table(
             [
-                tr("arm"),
+                tr("approach"),
                 tr("worst"),
                 tr("mean"),
                 tr("best"),

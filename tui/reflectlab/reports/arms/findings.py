@@ -84,16 +84,19 @@ class Findings:
         keyed = any(arm_kind(arm).uses_key for _, arm in self._names)
         if not self._tests:
             return (
-                tr("Nothing here can be tested: an arm that uses the key gains by luck alone.")
+                tr(
+                    "Nothing here can be tested: an approach that uses the expected answer "
+                    "gains by luck alone."
+                )
                 if keyed
                 else tr("There is no pair of answers yet to test against chance.")
             )
         if keyed:
             return tr_plural(
-                "On {n:,} task, nothing was shown to help or harm beyond chance (with the key, "
-                "luck alone gives fixes).",
-                "On {n:,} tasks, nothing was shown to help or harm beyond chance (with the key, "
-                "luck alone gives fixes).",
+                "On {n:,} task, nothing was shown to help or harm beyond chance (using the "
+                "expected answer, luck alone gives fixes).",
+                "On {n:,} tasks, nothing was shown to help or harm beyond chance (using the "
+                "expected answer, luck alone gives fixes).",
                 self._tasks,
             )
         return tr_plural(
@@ -108,7 +111,9 @@ class Findings:
         elif test.earlier_run is not None:
             text = tr_later("{run} in place of {earlier} ({arm}: {up:,} gained, {down:,} lost)")
         elif arm_kind(test.arm).uses_key:
-            text = tr_later("{name} (with the key: {up:,} better than {control}, {down:,} worse)")
+            text = tr_later(
+                "{name} (using the expected answer: {up:,} better than {control}, {down:,} worse)"
+            )
         else:
             text = tr_later("{name} ({up:,} fixed, {down:,} broken)")
         return tr(

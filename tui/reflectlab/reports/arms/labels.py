@@ -69,7 +69,7 @@ def about_the_labels(report: Report, brief: bool) -> Blocks:
         else:
             yield from _commonest(report.label(arm), confusion)
     if confusions and len(arms) < len(report.arms):
-        yield Note(tr("These are the first answers. An export has every arm."))
+        yield Note(tr("These are the first answers. An export has every approach."))
 
 
 def _matrix(confusion: Confusion) -> Table:

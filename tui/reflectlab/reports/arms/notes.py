@@ -205,10 +205,10 @@ def about_the_scores(report: Report) -> Iterator[Note]:
     if report.agent_tasks and len(report.arms) > 1:
         yield Note(
             tr_plural(
-                "Only {arm} includes the {n:,} agent task, so compare the arms by what they "
+                "Only {arm} includes the {n:,} agent task, so compare the approaches by what they "
                 "fixed and broke.",
-                "Only {arm} includes the {n:,} agent tasks, so compare the arms by what they "
-                "fixed and broke.",
+                "Only {arm} includes the {n:,} agent tasks, so compare the approaches by what "
+                "they fixed and broke.",
                 len(report.agent_tasks),
                 arm=report.label(Arm.NONE),
             )
@@ -221,8 +221,10 @@ def about_the_scores(report: Report) -> Iterator[Note]:
     if report.set_aside:
         yield Note(
             tr_plural(
-                "Set aside: {n:,} result from a fork, by hand or with no key to check against.",
-                "Set aside: {n:,} results from a fork, by hand or with no key to check against.",
+                "Set aside: {n:,} result from a fork, by hand or with no expected answer to check "
+                "against.",
+                "Set aside: {n:,} results from a fork, by hand or with no expected answer to "
+                "check against.",
                 report.set_aside,
             )
         )
@@ -245,7 +247,9 @@ def _sources(header: Header) -> Iterator[Note]:
     if header.corrected_keys:
         yield Note(
             tr_plural(
-                "{n:,} key was corrected.", "{n:,} keys were corrected.", header.corrected_keys
+                "{n:,} expected answer was corrected.",
+                "{n:,} expected answers were corrected.",
+                header.corrected_keys,
             )
         )
     if header.own_prompts:
@@ -293,8 +297,8 @@ def about_the_changes(report: Report) -> Iterator[Note]:
             )
             if report.header.plan.own_checker
             else tr(
-                "In {arms} the key chooses what to redo, so no right answer can break, and "
-                "even a lucky guess counts as a fix.",
+                "In {arms} the expected answer chooses what to redo, so no right answer can "
+                "break, and even a lucky guess counts as a fix.",
                 arms=arms,
             )
         )

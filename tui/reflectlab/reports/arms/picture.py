@@ -12,7 +12,7 @@ from reflectlab.core.translation import tr, tr_plural
 from reflectlab.patterns.arms.table import arm_kind
 from reflectlab.reports.arms.findings import Findings, Test
 from reflectlab.reports.arms.report import Report
-from reflectlab.reports.figures import amount
+from reflectlab.reports.figures import amount, arms_legend
 from reflectlab.reports.render.page import Blocks, CostChart, CostPoint, Interval, Note
 
 _LONGEST_NAME = 40
@@ -74,6 +74,8 @@ def _elided(name: str) -> str:
 
 
 def _notes(reports: Sequence[Report], missing: Sequence[str], fewest: Fraction) -> Iterator[Note]:
+    if not all(report.is_given for report in reports):
+        yield Note(arms_legend(arm for report in reports for arm in report.arms))
     if missing:
         yield Note(tr("Not drawn, with no share yet: {arms}.", arms=one_line(", ".join(missing))))
     if fewest < len(reports[0].compared_tasks):
@@ -86,10 +88,10 @@ def _notes(reports: Sequence[Report], missing: Sequence[str], fewest: Fraction) 
     if left_out := len(reports[0].covered) - len(reports[0].compared_tasks):
         yield Note(
             tr_plural(
-                "{n:,} agent task takes no arm, and is left out.",
-                "{n:,} agent tasks take no arm, and are left out.",
+                "{n:,} agent task is answered only once, and is left out.",
+                "{n:,} agent tasks are answered only once, and are left out.",
                 left_out,
             )
         )
     if any(report.is_given for report in reports):
-        yield Note(tr("A given reply's own tokens are not known, and count as none."))
+        yield Note(tr("A given reply's own tokens are not known, and count as 0."))

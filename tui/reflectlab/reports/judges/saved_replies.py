@@ -102,8 +102,8 @@ def _of_a_run(entry: Entry, tell: Warn) -> list[Task]:
     if revised := len(arms) - arms.count(Arm.NONE):
         tell(
             tr_plural(
-                "After the first answers comes {n:,} reply that an arm changed.",
-                "After the first answers come {n:,} replies that an arm changed.",
+                "After the first answers comes {n:,} reply that a later step changed.",
+                "After the first answers come {n:,} replies that a later step changed.",
                 revised,
             )
         )

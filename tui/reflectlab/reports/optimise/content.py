@@ -183,8 +183,8 @@ def _winners(report: OptimiseReport) -> Blocks:
             )
         )
         signs = tr(
-            "+ and − count the examples on which a prompt did better and worse than the base, "
-            "and p is from a sign test."
+            "+ and − count the examples on which a prompt did better and worse than the base, and "
+            "p is how often luck alone would set two equal prompts so far apart (a sign test)."
         )
         yield Note(f"{tr('Each evaluator chose on the training examples alone.')} {scale} {signs}")
         yield from how_it_scores(report.tasks)
@@ -315,9 +315,10 @@ def _weaknesses(report: OptimiseReport, judge: str) -> Iterator[Note]:
 
 def _about_the_correlations(report: OptimiseReport, undefined: bool) -> Iterator[Note]:
     meaning = tr(
-        "ρ is Spearman's correlation with the check, over the prompts' means on the training "
-        "examples and over the replies. Then comes the judge's mean for those that passed the "
-        "check, and for the rest."
+        "ρ says whether the judge ranks as the check does: 1 is alike, 0 is unrelated and −1 is "
+        "reversed. It is Spearman's correlation, over the prompts' means on the training examples "
+        "and over the replies. Then comes the judge's mean for those that passed the check, and "
+        "for the rest."
     )
     sizes = tr_plural(
         "Brackets hold how many prompts or replies the judge scored, of {n:,} reply, with "
@@ -383,8 +384,8 @@ def _ways(report: OptimiseReport) -> Blocks:
         )
         by_the_judge = tr("Luck alone lifts the row of the judge that also gives the score.")
         caveat = tr(
-            "Choosing by the check needs the key, which a new example does not come with, and "
-            "luck alone lifts that row above the base."
+            "Choosing by the check needs the expected answer, which a new example does not come "
+            "with, and luck alone lifts that row above the base."
         )
         yield Note(f"{method} {caveat if report.goal == CHECK else by_the_judge}")
 
@@ -468,7 +469,7 @@ def _faults(report: OptimiseReport) -> Blocks:
     yield Note(
         tr(
             "How many of a prompt's replies, training and unseen, have each fault. A name from "
-            "the key counts the replies that lack that part or get it wrong."
+            "the expected answer counts the replies that lack that part or get it wrong."
         )
     )
 

@@ -68,11 +68,13 @@ def token_axis(chart: CostChart) -> Axis:
 
 
 def key_legend() -> str:
-    return tr("uses the answer key")
+    return tr("uses the expected answer")
 
 
 def cost_note(chart: CostChart) -> str:
-    text = tr("Tokens are the first answer's and the arm's, in and out, for every role.")
+    text = tr(
+        "Tokens are those of the first answer and of what follows it, in and out, for every role."
+    )
     if any(it.estimated for it in chart.points):
         return f"{text} {tr('~ marks tokens that the server did not count.')}"
     return text

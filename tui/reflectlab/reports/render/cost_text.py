@@ -6,7 +6,9 @@ from string import ascii_letters
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
+from reflectlab.core.steps import Arm
 from reflectlab.core.translation import tr
+from reflectlab.reports.figures import arms_legend
 from reflectlab.reports.render.cost_axes import key_legend, share_axis, token_axis
 from reflectlab.reports.render.folding import fold
 from reflectlab.reports.render.page import CostChart, CostPoint, Parts
@@ -134,6 +136,8 @@ class _Plot:
             yield from ([(" " * (_SLOT + 1) + line, "plain")] for line in rest)
         if any(it.uses_key for it in self._chart.points):
             yield from self._words(f"{KEYED}  ", key_legend(), width, "keyed")
+        if any(it.name == Arm.NONE for it in self._chart.points):
+            yield from self._words(" " * (_SLOT + 1), arms_legend([Arm.NONE]), width)
 
     @staticmethod
     def _words(lead: str, text: str, width: int, tone: str = "muted") -> Iterator[Parts]:

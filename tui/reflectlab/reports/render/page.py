@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 from reflectlab.core.outcomes import Outcome
-from reflectlab.core.translation import tr_in, tr_number
+from reflectlab.core.translation import tr, tr_in, tr_number
 
 Tone = Literal["plain", "muted", "good", "bad", "warning", "lead"]
 Part = tuple[str, str]
@@ -164,7 +165,21 @@ class Section:
 
 def sections_of(parts: Iterable[tuple[str, Blocks]]) -> list[Section]:
     """Each comes with its title. Those are kept that have something to say."""
-    return [Section(title, blocks) for title, part in parts if (blocks := list(part))]
+    sections = [(title, blocks) for title, part in parts if (blocks := list(part))]
+    # A newcomer meets the heading once with its meaning, under the first table that has it.
+    places = (
+        (blocks, at)
+        for _, blocks in sections
+        for at, block in enumerate(blocks, 1)
+        if isinstance(block, Table) and tr("95% CI") in block.headings
+    )
+    for blocks, at in islice(places, 1):
+        blocks.insert(at, interval_note())
+    return [Section(*it) for it in sections]
+
+
+def interval_note() -> Note:
+    return Note(tr("95% CI is the range that the true value is likely in."))
 
 
 @dataclass(frozen=True)

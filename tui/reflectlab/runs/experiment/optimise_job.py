@@ -181,7 +181,9 @@ def _find(asked: Examples, has_judge: bool, tell: Warn) -> list[Task]:
             if not (bare := _bare_questions(asked)):
                 raise
             if not has_judge:
-                remedy = tr("Where there is no key, a judge can score replies: --rubric generic")
+                remedy = tr(
+                    "Where there is no expected answer, a judge can score replies: --rubric generic"
+                )
                 raise UserError(f"{error} {remedy}") from None
             file = bare
         tell_of(file := _with_split_column(file), name, tell)

@@ -109,22 +109,30 @@ def _with_keys(past: PastRun, setup: Setup, named: Sequence[Task] | None, tell: 
     if named is not None and (left := len(tasks) - matched):
         tell(
             tr_plural(
-                "{n:,} task keeps its key, as --keys has no single task with its prompt.",
-                "{n:,} tasks keep their keys, as --keys has no single task with their prompt.",
+                "{n:,} task keeps its expected answer, as --keys has no single task with its "
+                "prompt.",
+                "{n:,} tasks keep their expected answers, as --keys has no single task with their "
+                "prompt.",
                 left,
             )
         )
     if asked_otherwise:
         tell(
             tr_plural(
-                "{n:,} task keeps its key, as its new check would ask for another form of answer.",
-                "{n:,} tasks keep their keys, as their new checks would ask for another form of "
-                "answer.",
+                "{n:,} task keeps its expected answer, as its new check would ask for another "
+                "form of answer.",
+                "{n:,} tasks keep their expected answers, as their new checks would ask for "
+                "another form of answer.",
                 asked_otherwise,
             )
         )
     if named is None and _files_in(past.header.title):
-        tell(tr("Tasks from a file keep their keys, unless a corrected file is named (--keys)."))
+        tell(
+            tr(
+                "Tasks from a file keep their expected answers, unless a corrected file is named "
+                "(--keys)."
+            )
+        )
     return tasks
 
 

@@ -59,7 +59,7 @@ class FirstAnswers:
         if all(map(past.header.plan.is_for_agent, past.tasks)):
             raise UserError(
                 tr(
-                    "{run} has only agent tasks, which have no other arm to try. Name another run.",
+                    "{run} has only agent tasks, which are answered only once. Name another run.",
                     run=one_line(past.header.id),
                 )
             )

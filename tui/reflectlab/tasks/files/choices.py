@@ -81,9 +81,9 @@ class Choices:
             raise Undecided(
                 "first_index",
                 tr(
-                    "A key such as {key} could be an option's text or its place in the list. If "
-                    "the keys are places, add --first-index 0 or --first-index 1. If they are "
-                    "texts, write them as letters.",
+                    "An expected answer such as {key} could be an option's text or its place in "
+                    "the list. If they are places, add --first-index 0 or --first-index 1. If "
+                    "they are texts, write them as letters.",
                     key=indexes[0].written,
                 ),
             )
@@ -123,8 +123,8 @@ class Choices:
             return key.by_text
         raise UserError(
             tr(
-                "The key “{key}” does not name one of this row's {count} options. Write the "
-                "option's letter in brackets, as in (B).",
+                "The expected answer “{key}” does not name one of this row's {count} options. "
+                "Write the option's letter in brackets, as in (B).",
                 key=one_line(key.written, 40),
                 count=key.count,
             )
@@ -152,8 +152,8 @@ def first_index_shown(indexes: Iterable[tuple[int, int]], usual: int | None = No
     raise Undecided(
         "first_index",
         tr(
-            "The keys are numbers, and the file does not show whether they count from 0 or from 1. "
-            "Add --first-index 0 or --first-index 1."
+            "The expected answers are numbers, and the file does not show whether they count from "
+            "0 or from 1. Add --first-index 0 or --first-index 1."
         ),
     )
 
@@ -170,8 +170,9 @@ def refuse_unnamed_options(entries: Sequence[Entry], columns: Columns) -> None:
             raise Undecided(
                 "choices_from",
                 tr(
-                    "The keys could be places in the list “{column}”. If it holds the options, "
-                    "name it with --choices-from. If the keys are the answers, add --kind number.",
+                    "The expected answers could be places in the list “{column}”. If it holds the "
+                    "options, name it with --choices-from. If they are the answers, add --kind "
+                    "number.",
                     column=one_line(header, 40),
                 ),
             )
@@ -185,9 +186,9 @@ def refuse_without_options(entry: Entry) -> None:
     if not all(letter.search(seen) for letter in _NAMES_OPTIONS):
         raise UserError(
             tr(
-                "The key is the letter “{key}”, but the question has no options. Name their "
-                "columns with --choices-from, or write them in the question. If the letter is "
-                "itself the answer, give the row the kind text.",
+                "The expected answer is the letter “{key}”, but the question has no options. Name "
+                "their columns with --choices-from, or write them in the question. If the letter "
+                "is itself the answer, give the row the kind text.",
                 key=one_line(str(entry.expected), 20),
             )
         )

@@ -51,7 +51,10 @@ class Labels:
             self.names = options.labels
             if entries and not open_:
                 raise UserError(
-                    tr("--labels would do nothing here, as no key is a bare label. Leave it out.")
+                    tr(
+                        "--labels would do nothing here, as no expected answer is a bare "
+                        "label. Leave it out."
+                    )
                 )
             self._count_numbers(seen, options.first_index)
         elif not asked and (truths := _truths(seen, columns)):

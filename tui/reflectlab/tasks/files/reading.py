@@ -173,7 +173,12 @@ def _rows_of(source: Source, wanted: _Wanted, notes: list[str]) -> list[FileRow]
     if not source.is_table or is_header(source.header, named):
         return reshaped(source.rows, [*named, *filter(None, [wanted.human])])
     if is_quiz_row(source.header):
-        notes.append(tr("With no header, each row is read as a question, any options and the key."))
+        notes.append(
+            tr(
+                "With no header, each row is read as a question, any options and the expected "
+                "answer."
+            )
+        )
         return with_quiz_header(FileRow(source.header_line, (), source.header), source.rows)
     if not named and not Columns(source.rows, None, True).has("prompt"):
         remedy = tr("Or name its columns with --template and --expected-from.")
@@ -264,13 +269,16 @@ def _with_choices_and_labels(
         first_index = labels.first_index if first_index is None else first_index
     if first_index is not None:
         notes.append(
-            tr("The keys are read as places in a list that starts at {first}.", first=first_index)
+            tr(
+                "The expected answers are read as places in a list that starts at {first}.",
+                first=first_index,
+            )
         )
     elif entries and options.first_index is not None:
         raise UserError(
             tr(
-                "--first-index would do nothing here, as no key is the number of an option "
-                "or a label. Leave it out."
+                "--first-index would do nothing here, as no expected answer is the number of an "
+                "option or a label. Leave it out."
             )
         )
     return entries
@@ -292,8 +300,8 @@ def _with_provenance(
     elif columns.like_ratings:
         notes.append(
             tr(
-                "“{name}” looks like people's ratings, so it is not taken for a key. To compare "
-                "the judge with them, name it with --human.",
+                "“{name}” looks like people's ratings, so it is not taken for the expected "
+                "answer. To compare the judge with them, name it with --human.",
                 name=one_line(columns.like_ratings[0], 40),
             )
         )
@@ -360,8 +368,9 @@ def _long_keys(entries: list[Entry]) -> list[str]:
         return []
     return [
         tr(
-            "Many keys are long texts, which a reply matches only word for word. Name a column of "
-            "short answers with --expected-from, or score free text with `reflectlab judge`."
+            "Many expected answers are long texts, which a reply matches only word for word. Name "
+            "a column of short answers with --expected-from, or score free text with `reflectlab "
+            "judge`."
         )
     ]
 

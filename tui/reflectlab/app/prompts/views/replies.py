@@ -11,7 +11,7 @@ from reflectlab.app.widgets.pane.line import Line, our_line
 from reflectlab.core.text import escape_controls, one_line
 from reflectlab.core.translation import tr, tr_number
 from reflectlab.patterns.optimise.trials import Trial
-from reflectlab.reports.figures import figure, named
+from reflectlab.reports.figures import UNKNOWN, figure, named
 from reflectlab.reports.judges.report import Case, Judged
 from reflectlab.tasks.task import Task
 
@@ -25,7 +25,7 @@ def id_cell(task: Task) -> tuple[str, str]:
 
 def _checked(trial: Trial) -> tuple[str, str]:
     if trial.grade.keyless:
-        return tr("no key").ljust(7) + " ", MUTED
+        return UNKNOWN.ljust(8), MUTED
     symbol, colour = LOOKS[trial.grade.outcome]
     return f"{symbol} {tr_number(trial.check_score, '.2f')}  ", colour
 

@@ -105,8 +105,8 @@ class Columns(Assignment):
             if self.uses.get(name) in ("expected", "marked options"):
                 raise UserError(
                     tr(
-                        "The template would show the model “{name}”, which is the key. Take it "
-                        "out, or name another key with --expected-from.",
+                        "The template would show the model “{name}”, which is the expected "
+                        "answer. Take it out, or name another column with --expected-from.",
                         name=one_line(given, 40),
                     )
                 )
@@ -136,10 +136,10 @@ class Columns(Assignment):
                 raise Undecided(
                     "expected_from",
                     tr(
-                        "“{doubtful}” could be the key or a given reply, as there is also "
-                        "“{rival}”. To have a model answer, name the key's column with "
-                        "--expected-from. To score what “{doubtful}” holds in place of a model's "
-                        "answers, name it with --reply-from, or rename it “reply”.",
+                        "“{doubtful}” could be the expected answer or a given reply, as there is "
+                        "also “{rival}”. To have a model answer, name the column of expected "
+                        "answers with --expected-from. To score what “{doubtful}” holds in place "
+                        "of a model's answers, name it with --reply-from, or rename it “reply”.",
                         doubtful=doubtful,
                         rival=rival,
                     ),
