@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
+from typing import get_args
 
 from reflectlab.classroom.link import Link
 from reflectlab.classroom.shared_model.messages import (
@@ -31,6 +32,7 @@ from reflectlab.core.translation import tr
 from reflectlab.models.live import lend_models
 
 OnPlace = Callable[[int | None], None]
+_News = CallQueued | CallDelayed | CallStreamed | CallEnded
 
 _ENDED = Result(
     fault=Fault.because(
@@ -84,7 +86,7 @@ class _Calls:
         self.link, self._on_place = link, on_place
         self._numbers = count()
         self._out: dict[int, _Call] = {}
-        for kind in (CallQueued, CallDelayed, CallStreamed, CallEnded):
+        for kind in get_args(_News):
             link.on(kind, self._hear)
         link.on_close(self._end_all)
 
@@ -104,7 +106,7 @@ class _Calls:
             if call.is_queued:
                 self._on_place(None)
 
-    def _hear(self, message: CallQueued | CallDelayed | CallStreamed | CallEnded) -> None:
+    def _hear(self, message: _News) -> None:
         if not (call := self._out.get(message.number)):
             return
         match message:
