@@ -36,7 +36,7 @@ async def test_the_list_shows_sizes_and_gives_a_downloaded_model(engine):
     async with showing() as (app, results):
         rows = [line for line in app.on_screen().splitlines() if "B   " in line]
         assert "726 MB" in rows[0] and "Polish" in rows[2]
-        assert ["✓ downloaded" in row for row in rows] == [False, True, False]
+        assert ["✓ downloaded" in row for row in rows] == [False, True, False, False]
         await app.press("down")
         await app.click("#go")
     assert results == ["SmolLM2-1.7B"]

@@ -58,13 +58,21 @@ OFFERS = {
         tr_later("better English"),
         tr_later("Slower, with better answers and reviews. English only."),
     ),
+    "SmolLM3-3B": Offer(
+        "HuggingFaceTB/SmolLM3-3B",
+        6_168_000_000,
+        6_400_000_000,
+        10_400_000_000,
+        tr_later("Polish, Portuguese"),
+        tr_later("Recommended for Portuguese and Polish. Its Polish is the weaker of the two."),
+    ),
     "Qwen3-1.7B": Offer(
         "Qwen/Qwen3-1.7B",
         4_075_000_000,
         4_000_000_000,
         8_000_000_000,
-        tr_later("Polish, Portuguese, tools"),
-        tr_later("Recommended for Polish, Portuguese and tools. Its figures are estimates."),
+        tr_later("not tried"),
+        tr_later("Smaller, and made for many languages. It has not been tried here."),
     ),
 }
 
