@@ -11,10 +11,11 @@ from reflectlab.runs.log.records import Plan
 from tests.samples import TASK
 
 
-def make_app(url=None, what=None, replay=None, task=TASK, checker=None, **plan):
+def make_app(url=None, what=None, replay=None, task=TASK, checker=None, example=False, **plan):
+    """With no model it is on the calendar suite, whose replay has many tasks, unless `example`."""
     settings = resolve(Layer({"base_url": url} if url else {}), {})
     bench_state = BenchState(replace(settings, checker=checker), Plan(**plan))
-    bench_state.start(what, replay)
+    bench_state.start(what or (None if url or replay or example else "calendar"), replay)
     if url and task and not (what or replay):
         bench_state.open_task(task)
     return ReflectApp(bench_state)

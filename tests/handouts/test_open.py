@@ -127,7 +127,7 @@ def test_the_teacher_hears_what_a_lesson_would_lack(teacher, recorded):
     more = f'[[step]]\nsay = "Watch."\nopen.recording = "{recorded}"'
     teacher.write("lessons/sums.toml", LESSON + more)
     said = teacher("pack", "week.zip", "--no-tasks").err
-    assert f"--run {recorded}" in said
+    assert "--run" not in said
     assert "--tasks my-1" in said
     assert "not packed" not in teacher("pack", "week.zip", "--run", recorded).err
 

@@ -1,10 +1,12 @@
+from textual.widgets import Input, Select
+
 from reflectlab.app.connect.screen import ConnectionScreen
 from reflectlab.core.config import Config, config_path, load_config, save_config
 from reflectlab.core.settings import Layer, RoleSettings, resolve
 from reflectlab.core.steps import Role
 from reflectlab.handouts.server import Server, with_server
 from tests.app.bench_driver import open_bench, run_to_end, until
-from tests.loopback import listing
+from tests.loopback import listing, refuses
 from tests.samples import REVIEW
 
 
@@ -130,3 +132,44 @@ async def test_finer_settings_are_folded_away_and_kept_for_each_role(server):
     assert saved.author == RoleSettings(server.url, top_p=0.5, sampling_seed=0)
     critic = RoleSettings(server.url, system="Be\nstern.", top_p=0.5, stop=("\n",))
     assert saved.roles[Role.CRITIC] == critic
+
+
+def fields_shown(form):
+    return [it for it in form.focus_chain if isinstance(it, (Input, Select))]
+
+
+async def test_an_address_and_enter_are_all_that_it_takes(server):
+    async with open_bench(size=(80, 24)) as (pilot, _):
+        form = await open_form(pilot)
+        assert fields_shown(form) == [form.focused] == [form.author.server]
+        await pilot.press(*str(server.server_port), "enter")
+        await until(lambda: "● vLLM · stand-in" in pilot.app.status.plain)
+        assert load_config().choices.shared["base_url"] == server.url
+        form = await open_form(pilot)
+        await pilot.click("#rest > CollapsibleTitle")
+        assert {form.author.key, form.others[Role.JUDGE].server} < {*fields_shown(form)}
+
+
+async def test_it_asks_which_model_if_the_server_has_several(server):
+    models = listing()["data"] + listing(id="other")["data"]
+    server.pages["/v1/models"] = {**listing(), "data": models}
+    async with open_bench(size=(80, 24)) as (pilot, _):
+        form = await open_form(pilot)
+        await pilot.press(*str(server.server_port), "enter")
+        await until(lambda: form.focused is form.author.model)
+        assert fields_shown(form) == [form.author.server, form.author.model]
+        await pilot.press("enter", "end", "enter", "ctrl+s")
+        await until(lambda: pilot.app.bench_state.settings.author.model == "other")
+
+
+async def test_it_asks_for_an_api_key_if_the_server_wants_one(server):
+    offered, server.pages["/v1/models"] = server.pages["/v1/models"], refuses(401, "no key")
+    async with open_bench(size=(80, 24)) as (pilot, _):
+        form = await open_form(pilot)
+        await pilot.press(*str(server.server_port), "enter")
+        await until(lambda: form.focused is form.author.key)
+        assert "Type the API key beside the address." in str(form.author.finding.content)
+        server.pages["/v1/models"] = offered
+        await pilot.press(*"hush", "enter")
+        await until(lambda: pilot.app.bench_state.live)
+    assert load_config().choices.keys == {server.url: "hush"}

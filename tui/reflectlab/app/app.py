@@ -32,12 +32,14 @@ from reflectlab.app.messages import ModelWanted, RunTask, ServerHeard, TasksChan
 from reflectlab.app.palette import CommandPalette
 from reflectlab.app.plain_app import PlainApp
 from reflectlab.app.status import describe_source
+from reflectlab.app.welcome.offer import Welcome
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.config import load_config, save_config
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import prefer_lang
 from reflectlab.core.steps import ArmLabel
 from reflectlab.core.translation import current_language, tr, use_language
+from reflectlab.runs.bench.newcomer import has_history, shows_example
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.history import Entry
 from reflectlab.tasks.task import Task
@@ -45,6 +47,7 @@ from reflectlab.tasks.task import Task
 if TYPE_CHECKING:
     from reflectlab.app.lessons.runner import LessonRunner
     from reflectlab.classroom.ballot_box import BallotBox
+    from reflectlab.handouts.opening import Opening
 
 _NEEDED_SOON = (
     "reflectlab.runs.dispatch",
@@ -79,11 +82,12 @@ class ReflectApp(PlainApp):
         self.lesson_runner: LessonRunner | None = None
         """Of the lesson that is going on."""
         self.lessons_live = False
-        self.opening: Callable[[ReflectApp], None] | None = None
+        self.opening: Callable[[ReflectApp], object] | None = None
         """Takes the app somewhere else than the bench, once that is there."""
         self.class_screen: Callable[[], Screen[None]] | None = None
         """Makes the Class tab, which is there only while a class is on."""
         self.ballot_box: BallotBox | None = None
+        self.welcome: Welcome | None = None
         self._asked_to_quit = -inf
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -117,7 +121,23 @@ class ReflectApp(PlainApp):
     def _tell_once_mounted(self, screen: Screen[Any]) -> None:
         screen.call_later(self.post_message, ViewChanged())
 
+    def welcome_newcomer(self) -> None:
+        if shows_example(self.bench_state) and not has_history():
+            self.welcome = Welcome()
+            self.bench.mount(self.welcome, after=self.bench.query_one(TopBar))
+            self.bench.set_focus(self.welcome)
+            self.bench.clear()
+
+    def _end_welcome(self) -> None:
+        if welcome := self.welcome:
+            self.welcome = None
+            if self.bench.focused is welcome:
+                self.bench.set_focus(self.bench.view.author)
+            welcome.remove()
+
     def on_view_changed(self) -> None:
+        if self.welcome and (self.bench.view.state.calls or not shows_example(self.bench_state)):
+            self._end_welcome()
         if self.lesson_runner:
             self.lesson_runner.catch_up()
 
@@ -166,6 +186,49 @@ class ReflectApp(PlainApp):
     async def action_built_in(self) -> None:
         if await self.back_to_bench():
             await self.connection.choose_built_in()
+
+    @work(group="leaving")
+    async def action_first_lesson(self) -> None:
+        from reflectlab.app.lessons.screen import go_to_lesson
+        from reflectlab.lessons.library import find_lesson
+
+        if await self.back_to_bench():
+            self._end_welcome()
+            await go_to_lesson(self, find_lesson("1"))
+
+    @work(group="leaving")
+    async def action_make_lesson(self) -> None:
+        from reflectlab.app.lesson_maker.start import open_maker
+
+        await open_maker(self)
+
+    @work(group="leaving")
+    async def action_open_handout(self) -> None:
+        from reflectlab.app.welcome.handout import HandoutScreen, agrees_to
+
+        opening = await self.push_screen_wait(HandoutScreen())
+        if not (opening and await self.back_to_bench()):
+            return
+        try:
+            await asyncio.to_thread(opening.install)
+            if (offer := opening.offer) and not offer.is_saved and await agrees_to(self, offer):
+                self.notify(" ".join(offer.accept()))
+                await self.connection.use_saved()
+        except (UserError, OSError) as error:
+            self.warn(str(error))
+        else:
+            self.show_handout(opening)
+
+    @work(group="leaving")
+    async def show_handout(self, opening: "Opening") -> None:
+        from reflectlab.app.welcome.landing import land_in
+
+        self._end_welcome()
+        try:
+            await land_in(self, opening.planned.name)
+        except UserError as error:
+            self.warn(str(error))
+        self.notify(opening.notice())
 
     def _save_theme(self, theme: Theme) -> None:
         if theme.name == self._saved_theme:
@@ -232,10 +295,10 @@ class ReflectApp(PlainApp):
             self.push_screen(self.class_screen())
 
     @work(group="leaving")
-    async def action_choose_language(self) -> None:
+    async def action_choose_language(self, code: str | None = None) -> None:
         from reflectlab.app.language import LanguageScreen, remember_language
 
-        if not (code := await self.push_screen_wait(LanguageScreen())):
+        if not (code := code or await self.push_screen_wait(LanguageScreen())):
             return
         if code != current_language():
             bars = [bar for screen in self.screen_stack for bar in screen.query(TopBar)]
@@ -250,6 +313,8 @@ class ReflectApp(PlainApp):
             self.clear_notifications()
             self.connection.heard()
             self.bench.follow_language()
+            if self.welcome:
+                self.welcome.follow_language()
             self.action_tab(tab)
         if problem := remember_language(code):
             self.warn(problem)
@@ -310,4 +375,7 @@ class ReflectApp(PlainApp):
                 run = partial(self.run_action, binding.action, command.owner)
                 meaning = f"{tr(binding.tooltip)} ({command.keys})"
                 yield SystemCommand(tr(binding.description), meaning, run)
+        if self.offers("make_lesson", self):
+            meaning = tr("Tick tasks, record the answers, and save a file for your class")
+            yield SystemCommand(tr("Make a lesson"), meaning, self.action_make_lesson)
         yield SystemCommand(tr("Theme"), tr("Choose from all the themes"), self.action_change_theme)

@@ -75,6 +75,7 @@ APP_KEYS: list[BindingType] = [
             tr_later("Go to lessons"),
             priority=True,
         ),
+        _key("O", "open_handout", tr_later("Teacher's file"), tr_later("Open a teacher's file")),
         _tab("6", "class", tr_later("Class"), tr_later("Go to the class")),
     ),
     Binding("f8", "lesson_on", show=False, priority=True),

@@ -10,6 +10,7 @@ from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_in, tr_later
 from reflectlab.core.urls import host_and_port
 from reflectlab.runs.authorship import is_given
+from reflectlab.runs.bench.newcomer import shows_example
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.history import is_handed_out
 
@@ -42,7 +43,8 @@ def _source(bench_state: BenchState, down: bool, went_live: bool) -> Content:
         label = tr("▶ replay, handed out") if is_handed_out(past.path) else tr("▶ replay")
         # The given reply is what is on show, and the run's author did not write it.
         models = None if is_given(bench_state.task) else _models(past.header.model_names())
-        return _status(label, "$text-accent", models)
+        chosen = tr("a chosen example") if shows_example(bench_state) else None
+        return _status(label, "$text-accent", models, chosen)
     return describe_model(bench_state, down)
 
 

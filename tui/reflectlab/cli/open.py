@@ -2,12 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reflectlab.cli import exits
 from reflectlab.cli.output import print_text, table
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_number
+
+if TYPE_CHECKING:
+    from reflectlab.handouts.opening import Opening
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,48 +30,44 @@ def configure(parser: ArgumentParser) -> None:
 def _choose(args: Namespace) -> int:
     if args.list:
         _list()
+    elif args.file and args.dry_run:
+        _preview(args.file)
     elif args.file:
-        _open(args.file, args.dry_run)
+        say_next_steps(take_in(args.file))
     else:
         _remove(args.remove, args.dry_run)
     return exits.FINISHED
 
 
-def _open(path: Path, dry_run: bool) -> None:
-    from reflectlab.cli.handout_server import ServerOffer
-    from reflectlab.core.config import pin_handout_servers
-    from reflectlab.handouts import archive, installing, summary
-    from reflectlab.handouts.contents import name_of
+def take_in(path: Path) -> "Opening":
+    """Installs it, says what has changed, and asks about its server."""
+    from reflectlab.cli.handout_server import ask_about
+    from reflectlab.handouts.opening import Opening
 
-    handout = archive.read_handout(path if path.exists() else archive.with_suffix(path))
-    offer = handout.server and ServerOffer(handout.server)
-    planned = installing.plan(handout)
-    prompt_changes = list(summary.prompt_changes(planned))
-    if not dry_run:
-        pin_handout_servers()
-        planned = installing.install(handout)
-    lines = [tr("“{title}” holds:", title=handout.title), *summary.contents(handout), ""]
-    if planned.is_update:
-        lines.append(tr("You have opened this handout, or another version of it, before."))
-    elif planned.name != name_of(handout.title):
-        lines.append(
-            tr(
-                "Another handout has this title. Both are kept, and this is {name}.",
-                name=planned.name,
-            )
-        )
-    lines += [summary.outcome(planned, done=not dry_run), *summary.clashes(planned)]
-    print_text("\n".join([*lines, *prompt_changes]))
-    if dry_run:
-        print_text("\n" + tr("Nothing was changed. To install it, leave out --dry-run."))
-        if offer:
-            print_text(tr("It asks before it uses the server."))
-        return
-    print_text(tr("To undo it: reflectlab open --remove {name}", name=planned.name))
-    if offer:
-        offer.make()
-    steps = [[f"  {command}", what] for command, what in summary.next_steps(planned)]
+    opening = Opening(path)
+    opening.install()
+    print_text("\n".join([*opening.contents(), "", *opening.changes()]))
+    print_text(tr("To undo it: reflectlab open --remove {name}", name=opening.planned.name))
+    if opening.offer:
+        ask_about(opening.offer)
+    return opening
+
+
+def say_next_steps(opening: "Opening") -> None:
+    from reflectlab.handouts.summary import next_steps
+
+    steps = [[f"  {command}", what] for command, what in next_steps(opening.planned)]
     print_text("\n".join(["", tr("Next, type:"), table(steps, left=2)]))
+
+
+def _preview(path: Path) -> None:
+    from reflectlab.handouts.opening import Opening
+
+    opening = Opening(path)
+    print_text("\n".join([*opening.contents(), "", *opening.changes()]))
+    print_text("\n" + tr("Nothing was changed. To install it, leave out --dry-run."))
+    if opening.offer:
+        print_text(tr("It asks before it uses the server."))
 
 
 def _list() -> None:

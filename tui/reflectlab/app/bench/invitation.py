@@ -3,6 +3,7 @@
 from reflectlab.core.text import duration, one_line
 from reflectlab.core.translation import tr, tr_date, tr_later
 from reflectlab.runs.authorship import is_given
+from reflectlab.runs.bench.newcomer import has_history, shows_example
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.history import is_handed_out
 
@@ -11,19 +12,29 @@ def invitation(bench_state: BenchState) -> str:
     """What the empty Author pane says."""
     if bench_state.selection.guided:
         return tr("The answer will appear here.")
+    if shows_example(bench_state) and not has_history():
+        # The offer above it has said the rest.
+        return _how_to_begin(bench_state, briefly=True)
     lessons = tr("New here? Press 5 for short guided lessons.")
     return f"{_how_to_begin(bench_state)}\n\n{lessons}"
 
 
-def _how_to_begin(bench_state: BenchState) -> str:
+def _how_to_begin(bench_state: BenchState, briefly: bool = False) -> str:
     go_live = tr(
         "For live answers, press b to run a model on this computer, or m to name a server."
     )
+    if briefly:
+        go_live = ""
     if past := bench_state.replaying:
         if is_handed_out(past.path):
             what = tr_later("This is a replay of a run that was handed out, made on {day}.")
+        elif shows_example(bench_state):
+            what = tr_later(
+                "This is a replay of a real run, made on {day}. "
+                "It was chosen because something goes wrong."
+            )
         elif past.shipped:
-            what = tr_later("This is a recording of a real run, made on {day}.")
+            what = tr_later("This is a replay of a real run, made on {day}.")
         else:
             what = tr_later("This is a replay of an earlier run, made on {day}.")
         sentences = (
@@ -48,4 +59,4 @@ def _how_to_begin(bench_state: BenchState) -> str:
         return tr("The agent's replies and tool calls will appear here. Press space for a round.")
     if bench_state.live:
         return tr("The model's answer will stream in here. Press space to ask for it.")
-    return f"{tr('No recording holds this task.')} {go_live}"
+    return f"{tr('No replay has this task. Press h for those that you can watch.')} {go_live}"

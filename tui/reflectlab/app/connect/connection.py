@@ -1,5 +1,6 @@
 """Connection: finding or choosing a live model for the bench, and saying how it is doing."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -43,7 +44,7 @@ class Connection:
         if not self._bench_state.live:
             await self._find()
         elif await self._fetch_missing():
-            await self._greet()
+            await self.greet()
 
     async def _find(self) -> None:
         bench_state = self._bench_state
@@ -75,7 +76,7 @@ class Connection:
                     return False
         return True
 
-    async def _greet(self) -> None:
+    async def greet(self) -> None:
         live = self._bench_state.live
         try:
             for model in live.models.values() if live else ():
@@ -90,8 +91,12 @@ class Connection:
     async def offer(self) -> None:
         from reflectlab.app.widgets.confirm import ConfirmScreen
 
-        question = tr("No recording holds this step, so it needs a live model. Connect one?")
-        ask = ConfirmScreen(tr("Not recorded"), question, yes=tr("Connect"), no=tr("Not now"))
+        question = tr(
+            "No replay has this step, so it needs a live model. Connect one?\n\n"
+            "Without one, h lists the replays that you can watch, and 5 has the lessons."
+        )
+        title = tr("This needs a model")
+        ask = ConfirmScreen(title, question, yes=tr("Connect"), no=tr("Not now"))
         if await self._bench.app.push_screen_wait(ask) and await self.choose(carry_on=True):
             self._bench.launch(1)
 
@@ -105,6 +110,11 @@ class Connection:
             self._save(lambda before: choices)
             await self._apply(choices, carry_on)
         return choices is not None
+
+    async def use_saved(self) -> None:
+        """Change to what the next start would use."""
+        saved = resolve(Layer(), os.environ, load_config().choices)
+        await self._use(replace(saved, checker=self._bench_state.settings.checker), go_live=True)
 
     async def choose_built_in(self) -> None:
         await self._use_built_in(await self._pick_built_in(None))
@@ -158,4 +168,4 @@ class Connection:
             bench.action_start_over()
         elif had_model:
             bench.launch(0)
-        await self._greet()
+        await self.greet()

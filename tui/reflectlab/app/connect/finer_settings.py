@@ -16,9 +16,9 @@ from reflectlab.core.steps import Role
 from reflectlab.core.translation import tr, tr_later
 
 _FIELDS = {
-    "system": (tr_later("System prompt"), tr_later("none")),
+    "system": (tr_later("System prompt"), tr_later("not set")),
     "top_p": (tr_later("Top-p"), "1"),
-    "sampling_seed": (tr_later("Sampling seed"), tr_later("none")),
+    "sampling_seed": (tr_later("Sampling seed"), tr_later("not set")),
     "stop": (tr_later("Stop at"), tr_later('a text, or a list such as ["END", "\\n\\n"]')),
     "extra_body": (tr_later("Extra body"), tr_later("a JSON object")),
 }
@@ -41,8 +41,8 @@ class FinerSettings(Collapsible):
         )
         self.fields = {name: LineInput(id=name) for name in _FIELDS}
         rows = [Horizontal(Label(tr(_FIELDS[it][0])), self.fields[it]) for it in _FIELDS]
-        in_use = [it for it in _FIELDS if any(own[it] for own in self._typed.values())]
-        title = " · ".join([tr("More settings"), *(tr(_FIELDS[it][0]) for it in in_use)])
+        self.in_use = [it for it in _FIELDS if any(own[it] for own in self._typed.values())]
+        title = " · ".join([tr("More settings"), *(tr(_FIELDS[it][0]) for it in self.in_use)])
         super().__init__(Horizontal(Label(tr("For")), self.whose), *rows, title=title)
         self._roles: tuple[Role, ...] = MODEL_ROLES
 

@@ -22,8 +22,9 @@ from reflectlab.models.server.discovery import first_usable, list_models
 from reflectlab.models.server.listing import Listing, spellings
 
 _TEST_SECONDS = 8
+_ASKING_FOR_A_KEY = (401, 403)
 _LABELS = {
-    Role.AUTHOR: (tr_later("Author server"), tr_later("Author model")),
+    Role.AUTHOR: (tr_later("Server address"), tr_later("Model")),
     Role.CRITIC: (tr_later("Critic server"), tr_later("Critic model")),
     Role.JUDGE: (tr_later("Judge server"), tr_later("Judge model")),
 }
@@ -44,14 +45,14 @@ class RoleForm(Vertical):
             if inherits
             else tr("such as localhost:8000"),
         ).add_class("server")
-        self.key = Input(
-            placeholder=tr_in("API key", "none"), password=True, compact=True, classes="key"
-        )
+        self.key = Input(password=True, compact=True, classes="key")
         self.model = Select[str](
             [],
             prompt=tr_in("model", "the author's") if inherits else tr("the server's own"),
             compact=True,
         )
+        self._offered: list[str] = []
+        self._tested = "", ""
         self.finding = Static(classes="finding")
         self._first_model: str | None = given.get("model")
 
@@ -60,10 +61,10 @@ class RoleForm(Vertical):
         yield Horizontal(
             Label(tr(server)),
             self.server,
-            Label(tr_in("API key", "key"), classes="small"),
+            Label(tr("API key"), classes="small for-key"),
             self.key,
         )
-        yield Horizontal(Label(tr(model)), self.model)
+        yield Horizontal(Label(tr(model)), self.model, classes="model-row")
         yield self.finding
 
     def on_mount(self) -> None:
@@ -75,6 +76,11 @@ class RoleForm(Vertical):
     @property
     def url(self) -> str | None:
         return normalise_url(self.server.value) if self.server.value.strip() else None
+
+    @property
+    def has_choice(self) -> bool:
+        """Whether there is a model to choose, or one has been chosen."""
+        return len(self._offered) > 1 or self.model.selection is not None
 
     def choices(self) -> dict[str, str]:
         """Raises UserError if the address cannot be read."""
@@ -92,11 +98,13 @@ class RoleForm(Vertical):
         self._show(listing, model)
 
     def offer(self, names: Iterable[str], chosen: str | None) -> None:
+        self._offered = names = list(names)
         built_in = [BUILT_IN + name for name in downloaded()]
         offered = dict.fromkeys([*names, *built_in, *([chosen] if chosen else [])])
         self.model.set_options((Content(one_line(name)), name) for name in offered)
         if chosen:
             self.model.value = chosen
+        self.set_class(self.has_choice, "has-choice")
 
     @on(Input.Changed, ".server")
     def on_address_changed(self) -> None:
@@ -108,16 +116,22 @@ class RoleForm(Vertical):
         if url != self._key_url:
             self.key.value, self._key_url = "", url
         self.key.placeholder = (
-            tr_in("API key", "saved") if url in self._keys else tr_in("API key", "none")
+            tr_in("API key", "saved") if url in self._keys else tr_in("API key", "if it needs one")
         )
 
-    @on(Input.Submitted)
     @on(Input.Blurred)
     @work(exclusive=True)
     async def test_soon(self) -> None:
-        await self.test()
+        if self._tested != (self.server.value, self.key.value):
+            await self.test()
 
     async def test(self) -> bool:
+        typed = self.server.value, self.key.value
+        works = await self._ask_server()
+        self._tested = typed
+        return works
+
+    async def _ask_server(self) -> bool:
         try:
             if (url := self.url) is None:
                 self.finding.update("")
@@ -127,7 +141,11 @@ class RoleForm(Vertical):
             key = self.keys().get(url) or self._keys.get(url)
             self._show(await list_models(url, key, _TEST_SECONDS), self.model.selection)
         except (UserError, ServerFault) as error:
-            self.finding.update(problem(str(error)))
+            why = str(error)
+            if isinstance(error, ServerFault) and error.status in _ASKING_FOR_A_KEY:
+                self.add_class("wants-key")
+                why = f"{error.cause} {tr('Type the API key beside the address.')}"
+            self.finding.update(problem(why))
             return False
         return True
 
@@ -150,8 +168,8 @@ def _answers(server: str, models: int, window: int | None) -> str:
             server=server,
         )
     return tr_plural(
-        "{server} answers: {n:,} model, window {window:,}.",
-        "{server} answers: {n:,} models, window {window:,}.",
+        "{server} answers: {n:,} model, which holds {window:,} tokens at a time.",
+        "{server} answers: {n:,} models, holding {window:,} tokens at a time.",
         models,
         server=server,
         window=window,

@@ -1,4 +1,4 @@
-"""Connection screen: the server and model for each role, and how they are asked."""
+"""Connection screen: a server's address, and folded away, each role's own and how it is asked."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,13 +10,13 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, Label, Static
+from textual.widgets import Button, Collapsible, Input, Label, Static
 
 from reflectlab.app.connect.finer_settings import FinerSettings
 from reflectlab.app.connect.role_form import RoleForm
 from reflectlab.app.widgets.badges import GOOD, MUTED
 from reflectlab.app.widgets.dialog_keys import show_keys
-from reflectlab.app.widgets.inputs import FIELD_KEYS, LineInput, Tick, problem
+from reflectlab.app.widgets.inputs import FIELD_KEYS, LineInput, Tick, hint, problem
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
 from reflectlab.core.settings import (
@@ -35,6 +35,7 @@ from reflectlab.models.server.discovery import discover
 from reflectlab.models.server.listing import Listing
 
 _USUAL_LABEL_WIDTH = 15
+_MOST_FOUND = 4
 _NUMBERS = ("max_tokens", "temperature")
 
 
@@ -51,6 +52,7 @@ class ConnectionScreen(ModalScreen[Layer | None]):
     """Gives the choices to use and save. They hold only the keys that were typed here."""
 
     CSS_PATH = "screen.tcss"
+    AUTO_FOCUS = "#author .server"
     BINDINGS = [
         Binding(
             "escape",
@@ -89,21 +91,30 @@ class ConnectionScreen(ModalScreen[Layer | None]):
             for role in MODEL_ROLES[1:]
         }
         self.finer = FinerSettings(settings)
+        # What is in use is never hidden.
+        is_in_use = self.finer.in_use or any(self._before.roles[it] for it in self.others)
+        self.rest = Collapsible(
+            title=tr("API key, critic, judge and limits"), collapsed=not is_in_use, id="rest"
+        )
         self._now, self._keys = settings.author, settings.keys
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog", can_focus=False) as dialog:
             dialog.border_title = tr("Connect a model")
-            show_keys(dialog, tr("tab next field · enter test · ^r look again · esc cancel"))
+            show_keys(dialog, tr("enter connect · tab next · ^r look again · esc cancel"))
+            yield Static(hint(tr("Type the address of a server that runs a model.")), id="about")
+            yield self.author
             yield Label(tr("Found on this computer"), classes="heading")
-            yield from (self.found, self.author, *self.others.values())
-            with Horizontal(id="asking"):
-                yield Label(tr("Token limit"))
-                yield LineInput(str(self._now.max_tokens), id="max_tokens")
-                yield Label(tr("temperature"), classes="small")
-                yield LineInput(f"{self._now.temperature:g}", id="temperature")
-                yield Tick(tr("thinking"), self._now.think)
-            yield self.finer
+            yield self.found
+            with self.rest:
+                yield from self.others.values()
+                with Horizontal(id="asking"):
+                    yield Label(tr("Token limit"))
+                    yield LineInput(str(self._now.max_tokens), id="max_tokens")
+                    yield Label(tr("temperature"), classes="small")
+                    yield LineInput(f"{self._now.temperature:g}", id="temperature")
+                    yield Tick(tr("thinking"), self._now.think)
+                yield self.finer
             yield Static(id="problem")
             with Horizontal(id="buttons"):
                 yield Button(tr("Built-in model ^b"), action="screen.built_in", compact=True)
@@ -115,7 +126,27 @@ class ConnectionScreen(ModalScreen[Layer | None]):
         if width > _USUAL_LABEL_WIDTH:
             self.query("Horizontal > Label:first-child").set_styles(width=width)
             self.query(".finding, #problem").set_styles(padding=(0, 0, 0, width))
+        self.show_rest()
         self.action_look()
+
+    @on(Collapsible.Toggled)
+    def show_rest(self) -> None:
+        self.author.set_class(self.rest.collapsed, "folded")
+
+    @on(Input.Submitted, "RoleForm Input")
+    @work(exclusive=True, group="using")
+    async def take_address(self, submitted: Input.Submitted) -> None:
+        """With nothing else to decide, an address that works is used at once."""
+        form = submitted.input.query_ancestor(RoleForm)
+        if form is self.author and not form.server.value and self.found.current:
+            self.take_found()
+        elif not await form.test():
+            if form.has_class("wants-key"):
+                form.key.focus()
+        elif form.has_choice:
+            self.call_after_refresh(form.model.focus)
+        elif self.rest.collapsed:
+            self.action_use()
 
     @work(exclusive=True, group="looking")
     async def action_look(self) -> None:
@@ -123,10 +154,11 @@ class ConnectionScreen(ModalScreen[Layer | None]):
         self.found.show([])
         try:
             listings = await discover()
-            self.found.empty = tr("No server. Type an address, or press ^b for the built-in model.")
+            self.found.empty = tr("No server. Press ^b to run a model on this computer.")
         except UserError as error:
             listings, self.found.empty = [], str(error)
         self.found.show(listings)
+        self.found.styles.height = max(min(len(listings), _MOST_FOUND), 2)
         if not listings and self.found.has_focus:
             self.author.server.focus()
         self.found.can_focus = bool(listings)
@@ -135,7 +167,10 @@ class ConnectionScreen(ModalScreen[Layer | None]):
     def take_found(self) -> None:
         if listing := self.found.current:
             self.author.fill(listing, None)
-            self.author.model.focus()
+            if self.author.has_choice or not self.rest.collapsed:
+                self.call_after_refresh(self.author.model.focus)
+            else:
+                self.action_use()
 
     def action_built_in(self) -> None:
         from reflectlab.app.connect.builtin import BuiltInScreen
@@ -155,7 +190,8 @@ class ConnectionScreen(ModalScreen[Layer | None]):
         notice.update("")
         for form in (self.author, *self.others.values()):
             if not await form.test():
-                form.server.focus()
+                self.rest.collapsed &= form is self.author
+                (form.key if form.has_class("wants-key") else form.server).focus()
                 return
         try:
             choices = self._choices()

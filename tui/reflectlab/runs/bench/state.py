@@ -14,6 +14,7 @@ from reflectlab.core.settings import OwnChecker, Settings
 from reflectlab.core.steps import MAIN_BRANCH, Arm, ArmLabel, Role
 from reflectlab.models.model import Model
 from reflectlab.patterns.arms.table import ARMS, arm_kind, place_in_table
+from reflectlab.runs.bench.example import EXAMPLES, example_recording, is_example
 from reflectlab.runs.bench.role_models import RoleModels
 from reflectlab.runs.bench.session import BenchSession
 from reflectlab.runs.log.history import Entry, PastRun, find_run, read_run, recordings
@@ -28,8 +29,6 @@ from reflectlab.tasks.task import Task
 
 if TYPE_CHECKING:
     from reflectlab.patterns.agent.own_agent import OwnAgent
-
-_RECORDED_IN_EVERY_LANGUAGE = "quick"
 
 
 @dataclass(frozen=True)
@@ -183,10 +182,8 @@ class BenchState:
         elif self.selection.agent:
             what = what or "agent"
         elif not (self.live or self.own_prompts):
-            self._open_first_recording()
-        if not self.selection.past or (
-            not replay and (self.selection.lang or self.seed is not None)
-        ):
+            self._open_example()
+        if not self.selection.past:
             self.selection = replace(self.selection, tasks=self.suite())
         if what:
             self._open_named(what, options)
@@ -204,15 +201,12 @@ class BenchState:
             # A faulty override is better explained now than at the first key press.
             self.live.fitted_to([self.task])
 
-    def _open_first_recording(self) -> None:
-        """Only generated suites have a seed, and the first recording is of one."""
-        entries = recordings()
-        name = f"{_RECORDED_IN_EVERY_LANGUAGE}-{self.lang}-"
-        if self.lang != "en" and self.seed is None:
-            entries = [it for it in entries if it.shipped and it.path.name.startswith(name)]
-        if entries:
-            self.open_past(entries[0])
-            self.selection = replace(self.selection, chose_past=False)
+    def _open_example(self) -> None:
+        """Only generated suites have a seed, and the example is not from one."""
+        if self.seed is None:
+            self.open_past(example_recording(self.lang))
+            place = [task.id for task in self.selection.tasks].index(EXAMPLES[self.lang])
+            self.selection = replace(self.selection, place=place, chose_past=False)
 
     def _open_named(self, what: str, options: FileOptions) -> None:
         if listed := next((task for task in self.selection.tasks if task.id == what), None):
@@ -320,8 +314,8 @@ class BenchState:
         self._relist([task for task in self.suite() if task.id in listed] or self.suite())
         if chosen.past and not self.live:
             self._turn_to_recording()
-            if not self.replaying:
-                self._open_first_recording()
+            if is_example(chosen.past, before) or not self.replaying:
+                self._open_example()
         return self.task != before
 
     def open_session(self, warn: Warn) -> BenchSession:

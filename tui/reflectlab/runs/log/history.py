@@ -15,6 +15,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.core.handout_folders import handed_out, handouts_dir
 from reflectlab.core.outcomes import Outcome
+from reflectlab.core.paths import is_file
 from reflectlab.core.steps import (
     MAIN_BRANCH,
     Address,
@@ -191,9 +192,8 @@ def find_run(name: str, experiments_only: bool = False) -> Entry:
         raise UserError(
             tr("There are no runs yet. Start one with: reflectlab run calendar --limit 4")
         )
-    with suppress(OSError):
-        if Path(name).is_file():
-            return read_entry(Path(name))
+    if is_file(name):
+        return read_entry(Path(name))
     paths = [path for path in runs_dir().glob("*.jsonl") if path.stem.startswith(name)]
     is_own = any(path.stem == name for path in paths)
     for entry in recordings():
