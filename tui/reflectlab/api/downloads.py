@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from reflectlab.core.errors import UserError
+from reflectlab.core.permissions import Power, permissions
 from reflectlab.core.settings import BUILT_IN, is_built_in
 from reflectlab.core.translation import tr
 from reflectlab.models.builtin.catalogue import Source, engine_problem, locate, size_text
@@ -10,6 +11,8 @@ from reflectlab.models.builtin.catalogue import Source, engine_problem, locate, 
 
 def not_yet_downloaded(names: Iterable[str]) -> list[Source]:
     models = list(dict.fromkeys(filter(is_built_in, names)))
+    if models:
+        permissions().require(Power.SERVERS)
     if models and (problem := engine_problem()):
         raise UserError(str(problem))
     sources = [locate(model.removeprefix(BUILT_IN)) for model in models]

@@ -4,7 +4,7 @@ Every action and every screen passes through it, so it is also where the permiss
 """
 
 import asyncio
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual._styles_cache import StylesCache
@@ -62,6 +62,17 @@ class PlainApp(App[None]):
             self.refuse(refusal)
             return True
         return await super()._dispatch_action(namespace, action_name, params)
+
+    if not TYPE_CHECKING:
+        # To the type checker it stays Textual's own, with its overloads.
+        def push_screen(self, screen, callback=None, wait_for_dismiss=False, **rest):
+            """One that is refused answers at once, as if it had been cancelled."""
+            if not (refusal := permissions().refusal(type(screen).__name__)):
+                return super().push_screen(screen, callback, wait_for_dismiss, **rest)
+            self.refuse(refusal)
+            cancelled = asyncio.get_running_loop().create_future()
+            cancelled.set_result(None)
+            return cancelled
 
     def refuse(self, refusal: str) -> None:
         self.clear_notifications()

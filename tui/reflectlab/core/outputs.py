@@ -16,6 +16,7 @@ from typing import Literal, TypeVar
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import replace_file
 from reflectlab.core.paths import config_dir, data_dir
+from reflectlab.core.permissions import permissions
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 
@@ -62,7 +63,11 @@ def format_for(
 def write_output(
     path: Path, content: bytes | Iterable[bytes], kind: Kind, *, force: bool = False
 ) -> None:
-    """Content that comes in pieces is never held whole."""
+    """Content that comes in pieces is never held whole, unless it goes to a seat's browser."""
+    if download := permissions().download:
+        content = content if isinstance(content, bytes) else b"".join(content)
+        if download(path, content):
+            return
     digest, whole = sha256(), content if isinstance(content, bytes) else None
 
     def pieces() -> Iterator[bytes]:

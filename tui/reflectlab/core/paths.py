@@ -1,7 +1,8 @@
 """Paths: where the user's own things live, and questions about a path that a user typed.
 
 REFLECTLAB_HOME moves all of those things. The questions use os.path, as pathlib raises on a name
-that is too long, and on the home of a user who does not exist.
+that is too long, and on the home of a user who does not exist. For a seat, nothing exists
+that it may not read.
 """
 
 # ruff: noqa: PTH110, PTH111, PTH112, PTH113
@@ -9,6 +10,8 @@ import os
 from pathlib import Path
 
 import platformdirs
+
+from reflectlab.core.permissions import permissions
 
 
 def _home() -> Path | None:
@@ -43,12 +46,12 @@ def with_home(name: str) -> str:
 
 
 def exists(name: str | Path) -> bool:
-    return os.path.exists(name)
+    return permissions().may_read(name) and os.path.exists(name)
 
 
 def is_file(name: str | Path) -> bool:
-    return os.path.isfile(name)
+    return permissions().may_read(name) and os.path.isfile(name)
 
 
 def is_folder(name: str | Path) -> bool:
-    return os.path.isdir(name)
+    return permissions().may_read(name) and os.path.isdir(name)

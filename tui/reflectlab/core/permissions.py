@@ -17,7 +17,7 @@ from reflectlab.core.translation import tr, tr_later
 class Power(Enum):
     """Each with what a person is told who lacks it."""
 
-    FILES = tr_later("A seat opens only its own files. To bring one in, use Upload on this page.")
+    FILES = tr_later("A seat opens only its own files. To bring one in, press U to upload it.")
     PROGRAMS = tr_later(
         "A seat cannot run programs or agents on the teacher's computer. Use the built-in agent "
         "and checks, or download your work and do this at home."

@@ -5,7 +5,7 @@ A number with a format, as in {n:,} or {share:.2f}, is written as the language w
 
 import gettext
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache, cached_property
@@ -71,6 +71,8 @@ _language = "en"
 _meanwhile: ContextVar[tuple[gettext.NullTranslations, str] | None] = ContextVar(
     "meanwhile", default=None
 )
+_reworded: Mapping[str, str] = {}
+_tidy: Callable[[str], str] = str
 
 
 def language_code(name: str) -> str:
@@ -92,6 +94,12 @@ def _found(language: str, folder: Path) -> tuple[gettext.NullTranslations, str]:
     catalogue = gettext.translation(DOMAIN, folder, [language], _Catalogue, fallback=True)
     found = gettext.find(DOMAIN, folder, [language])
     return catalogue, Path(found).parents[1].name if found else "en"
+
+
+def adapt_texts(reworded: Mapping[str, str], tidy: Callable[[str], str]) -> None:
+    """From now on `tr` says these texts for those, and what has values in it is tidied."""
+    global _reworded, _tidy
+    _reworded, _tidy = reworded, tidy
 
 
 def current_language() -> str:
@@ -156,12 +164,12 @@ def _format(template: str, values: dict[str, object]) -> str:
             name: _Number(it) if isinstance(it, int | float) and name not in typed else it
             for name, it in values.items()
         }
-    return template.format_map(values)
+    return _tidy(template.format_map(values))
 
 
 def tr(text: str, /, **values: object) -> str:
     """As in `tr("Cannot read {path}.", path=path)`. With no values, braces are plain text."""
-    return _filled(_catalogue().gettext(text), values) if text else text
+    return _filled(_catalogue().gettext(_reworded.get(text, text)), values) if text else text
 
 
 def tr_plural(one: str, many: str, n: int, /, **values: object) -> str:

@@ -23,6 +23,8 @@ def completions(text: str) -> list[str]:
     """The task files, then the folders, that the text could go on to name."""
     start = os.path.basename(text)  # noqa: PTH119
     folder = text.removesuffix(start)
+    if not paths.is_folder(typed_path(folder)):
+        return []
     try:
         with os.scandir(typed_path(folder)) as entries:
             names = [

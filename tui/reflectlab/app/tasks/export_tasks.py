@@ -1,7 +1,7 @@
 """Exporting the user's tasks as a file."""
 
 import asyncio
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -16,6 +16,7 @@ from reflectlab.app.widgets.inputs import FIELD_KEYS, Menu, hint, problem
 from reflectlab.app.widgets.path_input import PathInput
 from reflectlab.core.errors import UserError
 from reflectlab.core.outputs import FileInTheWayError, format_for, is_stream
+from reflectlab.core.permissions import permissions
 from reflectlab.core.text import escape_controls, one_line
 from reflectlab.core.translation import tr, tr_later, tr_plural
 from reflectlab.tasks.files.export import SUFFIXES, Format, export_to, left_out
@@ -28,6 +29,7 @@ _FORMATS: dict[Format, str] = {
     "tarefas": tr_later("TAREFAS, for medir.py"),
 }
 _MOST_NAMED = 6
+_USUAL_NAME = "my-tasks.csv"
 
 
 class ExportScreen(ModalScreen[None]):
@@ -47,7 +49,7 @@ class ExportScreen(ModalScreen[None]):
     def __init__(self, tasks: list[Task]) -> None:
         super().__init__()
         self._tasks = tasks
-        self._path = PathInput("my-tasks.csv", placeholder=tr("Where to save them"))
+        self._path = PathInput(_USUAL_NAME, placeholder=tr("Where to save them"))
         self._format = Menu([(tr(name), key) for key, name in _FORMATS.items()], "csv", id="format")
         self._status = Static(id="status")
         self._left_out = Static(id="left-out")
@@ -68,6 +70,9 @@ class ExportScreen(ModalScreen[None]):
 
     @property
     def _target(self) -> Path:
+        if permissions().is_seat:
+            # A browser takes only a name.
+            return Path(PureWindowsPath(self._path.value.strip()).name or _USUAL_NAME)
         return typed_path(self._path.value).absolute()
 
     @on(Input.Changed)

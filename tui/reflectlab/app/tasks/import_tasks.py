@@ -19,6 +19,7 @@ from reflectlab.app.widgets.path_input import PathInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
+from reflectlab.core.permissions import Power, permissions
 from reflectlab.core.translation import tr, tr_later, tr_plural
 from reflectlab.tasks import import_summary as account
 from reflectlab.tasks.files.faults import Undecided, skipped_notes
@@ -73,9 +74,9 @@ class ImportScreen(ModalScreen[Imported | None]):
         FIELD_KEYS[1],
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, file: str = "") -> None:
         super().__init__()
-        self._path = PathInput(placeholder=tr("Type a path; tab completes it"))
+        self._path = PathInput(file, placeholder=tr("Type a path; tab completes it"))
         self._menus = ImportMenus()
         self._preview = ImportPreview()
         self._outcome = Static(id="outcome")
@@ -93,10 +94,14 @@ class ImportScreen(ModalScreen[Imported | None]):
             yield self._preview
             with HorizontalGroup(id="buttons"):
                 yield from (self._outcome, self._skip, self._button)
+                if permissions().is_seat:
+                    yield Button(tr("Upload"), action="app.upload", compact=True, id="upload")
                 yield Button(tr("Close (esc)"), action="screen.close", compact=True, id="close")
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._changed()
+        if permissions().is_seat and not self._path.value:
+            await self.app.run_action("upload")
 
     @on(Input.Changed, "#path")
     def _retyped(self) -> None:
@@ -129,6 +134,8 @@ class ImportScreen(ModalScreen[Imported | None]):
             advice = (
                 tr(_ADVICE) if paths or not typed else tr("No task file or folder has such a name.")
             )
+            if not permissions().may_read(typed_path(typed)):
+                advice = tr(Power.FILES.value)
             self._preview.show_paths(advice, paths)
             return
         self._outcome.update(hint(tr("Reading…")))

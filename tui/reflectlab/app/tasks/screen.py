@@ -198,12 +198,12 @@ class TasksScreen(Screen[None]):
         if self.is_active:
             self.app.push_screen(EditorScreen(task, copy=copy, to_bench=False), self._reload)
 
-    def action_import(self) -> None:
+    def action_import(self, file: str = "") -> None:
         # The reader brings the checker with it, which this screen can open without.
         from reflectlab.app.tasks.import_tasks import ImportScreen
 
         if self.is_active:
-            self.app.push_screen(ImportScreen(), self._imported)
+            self.app.push_screen(ImportScreen(file), self._imported)
 
     def _imported(self, imported: tuple[str, Task | None] | None) -> None:
         if imported:
@@ -218,7 +218,7 @@ class TasksScreen(Screen[None]):
 
     def action_run(self, start: bool = True) -> None:
         if task := self.browser.rows.current:
-            self.post_message(RunTask(task, start))
+            self.post_message(RunTask(task, start, self.browser.rows.items))
 
     @on(RowList.Selected)
     def action_open(self) -> None:

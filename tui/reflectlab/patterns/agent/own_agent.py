@@ -20,6 +20,7 @@ from reflectlab.core.explanations import explain
 from reflectlab.core.limits import OWN_AGENT_SECONDS
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.paths import is_file, is_folder, with_home
+from reflectlab.core.permissions import Power, permissions
 from reflectlab.core.steps import Fault, Origin, Result, Role, ServerInfo, Timings
 from reflectlab.core.text import duration, one_line
 from reflectlab.core.thinking import split_thinking
@@ -46,6 +47,7 @@ class OwnAgent:
     """Only a flag or the person at the keyboard can name one, and never a task or a log."""
 
     def __init__(self, path: str, python: str | None = None, seconds: float | None = None) -> None:
+        permissions().require(Power.PROGRAMS)
         self.path = _module(path)
         self.python = _interpreter(python) if python else sys.executable
         self.seconds = seconds or OWN_AGENT_SECONDS

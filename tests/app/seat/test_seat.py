@@ -1,0 +1,191 @@
+"""A learner's day in a seat: files, votes, and coming back."""
+
+import msgspec
+
+from reflectlab.app.experiments.screen import ExperimentsScreen
+from reflectlab.app.seat.my_work import WorkScreen
+from reflectlab.app.seat.vote import VoteScreen
+from reflectlab.app.tasks.editor import EditorScreen
+from reflectlab.app.tasks.import_tasks import ImportScreen
+from reflectlab.app.tasks.screen import TasksScreen
+from reflectlab.app.widgets.choosers import ListChooser
+from reflectlab.app.widgets.confirm import ConfirmScreen
+from reflectlab.handouts import archive
+from reflectlab.handouts.contents import Handout
+from reflectlab.runs.log.history import own_runs
+from reflectlab.tasks.prompts.rubrics import RUBRICS
+from reflectlab.tasks.store.store import TaskStore
+from tests.app.bench_driver import notices, run_to_end, screen_of, until, words
+from tests.samples import TASK
+
+QUIZ = b"question,answer\nWhat is 6 x 7?,42\n"
+
+
+def handout_of(*ids):
+    tasks = [msgspec.structs.replace(TASK, id=it, prompt=f"{TASK.prompt} {it}") for it in ids]
+    return archive.zipped(archive.members_of(Handout("Week 1", None, tasks, {}, "same")))
+
+
+def stored():
+    return [task.id for task in TaskStore().all()]
+
+
+async def test_the_first_key_works_on_recordings_under_the_learners_name(sit_down):
+    async with sit_down(size=(80, 24)) as seat:
+        assert "Ana · ▶" in seat.shown
+        await run_to_end(seat.pilot)
+        assert seat.app.bench.view.state.result
+
+
+async def test_a_step_that_no_recording_holds_offers_no_connection(sit_down):
+    async with sit_down() as seat:
+        seat.app.bench.open_task(TASK)
+        await seat.pilot.press("space")
+        await until(lambda: "this class has no live model" in notices(seat.pilot))
+        assert seat.app.screen is seat.app.bench
+
+
+async def test_the_place_in_the_queue_and_the_token_limit_are_shown(sit_down, server):
+    server.script = ["ANSWER: 1"]
+    async with sit_down(server.url, tokens=1) as seat:
+        seat.app.wait_at(3)
+        await until(lambda: "number 3 in the queue" in seat.shown)
+        seat.app.wait_at(None)
+        await run_to_end(seat.pilot)
+        assert "in the queue" not in seat.shown
+        assert "teacher" in seat.shown
+        assert len(server.requests) <= 1
+
+
+async def test_an_upload_is_imported_and_an_export_is_downloaded(sit_down, tmp_path):
+    async with sit_down() as seat:
+        await seat.pilot.press("2", "i")
+        await until(lambda: seat.choosers)
+        seat.upload("quiz.csv", QUIZ)
+        await until(lambda: "6 x 7" in seat.shown)
+        await seat.pilot.press("ctrl+s")
+        await screen_of(seat.pilot, TasksScreen)
+        await seat.pilot.press("x")
+        seat.app.screen.query_one("#path").fill(str(tmp_path / "out.csv"))
+        await seat.pilot.press("enter")
+        await until(lambda: seat.downloads)
+    assert b"6 x 7" in seat.downloads["out.csv"]
+    assert list(tmp_path.rglob("out.csv")) == []
+
+
+async def test_a_file_that_is_dropped_on_the_bench_opens_in_the_importer(sit_down):
+    async with sit_down() as seat:
+        seat.upload("quiz.csv", QUIZ)
+        await screen_of(seat.pilot, ImportScreen)
+        await until(lambda: "6 x 7" in seat.shown)
+        assert seat.choosers == []
+
+
+async def test_a_report_is_downloaded_and_a_rubric_is_kept(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press("3")
+        screen = await screen_of(seat.pilot, ExperimentsScreen)
+        await until(lambda: screen.shown)
+        await seat.app.run_action("export", screen)
+        await screen_of(seat.pilot, ListChooser)
+        await seat.pilot.press("enter")
+        await until(lambda: seat.downloads)
+        RUBRICS.save("kind", "en", "Is it kind?", "rubric", force=False)
+        assert "kind" in RUBRICS.names("en")
+        await until(lambda: "browser's downloads" in notices(seat.pilot))
+    ((name, content),) = seat.downloads.items()
+    assert name.endswith(".html")
+    assert b"</html>" in content
+
+
+async def test_the_handout_is_installed_once_and_again_when_it_changes(sit_down, tmp_path):
+    (handout := tmp_path / "week-1.zip").write_bytes(handout_of("first", "second"))
+    async with sit_down(handout=handout):
+        assert stored() == ["first", "second"]
+        TaskStore().remove("first")
+    async with sit_down(handout=handout):
+        assert stored() == ["second"]
+    handout.write_bytes(handout_of("second", "third"))
+    async with sit_down(handout=handout):
+        assert stored() == ["second", "third"]
+
+
+async def test_work_goes_home_as_a_handout_and_one_can_be_brought_in(sit_down, server):
+    async with sit_down(server.url) as seat:
+        TaskStore().add(TASK)
+        await run_to_end(seat.pilot)
+        await seat.pilot.press("W", "enter")
+        await until(lambda: seat.downloads)
+        seat.upload("home.zip", handout_of("from-home"))
+        await until(lambda: "from-home" in stored())
+    handout = archive.unzipped(seat.downloads["ana.zip"])
+    assert (handout.learner, [it.id for it in handout.tasks]) == ("Ana", ["my-1"])
+    assert [name.partition("/")[0] for name in handout.files] == ["recordings"]
+
+
+async def test_quitting_offers_the_work_and_clearing_keeps_the_tasks(sit_down, server):
+    async with sit_down(server.url) as seat:
+        TaskStore().add(TASK)
+        await run_to_end(seat.pilot)
+        assert list(own_runs())
+        await seat.pilot.press("ctrl+q")
+        await screen_of(seat.pilot, WorkScreen)
+        await seat.pilot.press("end", "enter")
+        await screen_of(seat.pilot, ConfirmScreen)
+        await seat.pilot.press("y")
+        await until(lambda: "are gone" in notices(seat.pilot))
+        assert (list(own_runs()), stored(), seat.app.is_running) == ([], ["my-1"], True)
+
+
+async def test_a_restart_shows_the_same_answer_without_asking_again(sit_down, server):
+    server.script = ["It is a Tuesday, I think."]
+    async with sit_down(server.url) as seat:
+        await seat.pilot.press("right", "right", "space")
+        await until(lambda: seat.app.bench.session.changed and seat.app.bench.session.held)
+        task, tasks = seat.app.bench_state.task, seat.app.bench_state.selection.tasks
+        await seat.pilot.press("2")
+        await screen_of(seat.pilot, TasksScreen)
+    for _ in range(2):
+        async with sit_down(server.url) as seat:
+            await screen_of(seat.pilot, TasksScreen)
+            await until(lambda: "a Tuesday" in words(seat.app.bench.view.author))
+            assert (seat.app.bench_state.task, len(server.requests)) == (task, 1)
+            assert seat.app.bench_state.selection.tasks == tasks
+
+
+async def test_a_restart_carries_on_with_the_lesson(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press("5", "down", "enter")
+        await until(lambda: seat.app.lesson_runner and not seat.app.lesson_runner.moving)
+        lesson = seat.app.lesson_runner.lesson_file.id
+    async with sit_down() as seat:
+        await until(lambda: seat.app.lesson_runner and not seat.app.lesson_runner.moving)
+        assert seat.app.lesson_runner.lesson_file.id == lesson
+
+
+async def test_a_learner_has_one_vote_and_sees_the_counts_only_at_the_reveal(sit_down):
+    async with sit_down() as seat:
+        ballot = seat.room.ballot
+        ballot.open("Is it [b]right[/b]?", ["Yes", "No"], "ANSWER: 7")
+        await screen_of(seat.pilot, VoteScreen)
+        assert "Is it [b]right[/b]?" in seat.shown
+        await seat.pilot.press("space", "enter", "3")
+        assert ballot.cast_count == 0
+        await seat.pilot.press("1")
+        await until(lambda: "Your vote: Yes" in notices(seat.pilot))
+        await seat.pilot.press("V", "2")
+        await until(lambda: "Your vote: No" in notices(seat.pilot))
+        await seat.pilot.press("V")
+        assert ballot.reveal(right=1) == [0, 1]
+        await until(lambda: "✓ No: 1" in notices(seat.pilot) and seat.app.screen is seat.app.bench)
+
+
+async def test_a_vote_waits_for_a_learner_who_is_writing(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press("n")
+        editor = await screen_of(seat.pilot, EditorScreen)
+        seat.room.ballot.open("Right?", ["Yes", "No"])
+        await until(lambda: "The class is voting" in notices(seat.pilot))
+        assert seat.app.screen is editor
+        await seat.pilot.press("escape")
+        await screen_of(seat.pilot, VoteScreen)
