@@ -11,7 +11,7 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from textual import work
+from textual import events, work
 from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.content import Content
@@ -117,6 +117,10 @@ class ReflectApp(PlainApp):
             self.opening(self)
         self.theme_changed_signal.subscribe(self, self._save_theme)
         self.screen_change_signal.subscribe(self, self._tell_once_mounted)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not (self.lesson_runner and await self.lesson_runner.takes(event)):
+            await super().on_event(event)
 
     def _tell_once_mounted(self, screen: Screen[Any]) -> None:
         screen.call_later(self.post_message, ViewChanged())
