@@ -186,7 +186,7 @@ class EditorScreen(Screen[Task | None]):
         if self.is_active and not self.has_changes:
             self.dismiss(saved)
             if run or self._to_bench:
-                self.app.post_message(RunTask(saved, start=run))
+                self.app.post_message(RunTask(saved, run, _mine()))
 
     def _show_failure(self, error: UserError) -> None:
         self._failure.update(problem(tr("Not saved. {problem}", problem=error)))
@@ -226,3 +226,11 @@ def _heading(task: Task | None, copy: bool) -> str:
         return tr("New task")
     id = one_line(task.id, 24)
     return tr("New task, from {id}", id=id) if copy else tr("Edit {id}", id=id)
+
+
+def _mine() -> list[Task]:
+    try:
+        return TaskStore().all()
+    except UserError:
+        # The task is saved, and can run whatever has become of the others.
+        return []

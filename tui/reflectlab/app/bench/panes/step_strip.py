@@ -51,7 +51,7 @@ class StepStrip(Widget):
             for place, at in enumerate(self._places):
                 if at.role is Role.CHECKER and (look := shown.pop(place)[1:]) in LOOKS.values():
                     shown[place - 1] = (shown[place - 1][0], *look)
-        link = _LINK if _span(shown.values(), _LINK) < room else _TIGHT
+        link = _LINK if _span(shown.values(), _LINK) + len(_LINK) <= room else _TIGHT
         steps = (
             clickable(Content.styled(f"{symbol} {name}", style), step=place)
             for place, (name, symbol, style) in shown.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -10,6 +11,7 @@ from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Offset, Region, Size
 from textual.scroll_view import ScrollView
+from textual.scrollbar import ScrollBar
 from textual.selection import Selection
 from textual.strip import Strip
 
@@ -23,6 +25,7 @@ _BEHIND_CODE = " on $surface"
 _FRAME = Size(4, 2)
 """What the border, the padding and the scrollbar take."""
 _WIDEST_CENTRED = 68
+_MOVED_BY_HAND = (-1, -1)
 
 
 def paint_row(
@@ -61,6 +64,16 @@ def hint_line(hint: str) -> Line:
     return our_line((hint, MUTED))
 
 
+class _Row(NamedTuple):
+    """All that decides what one row of a pane shows."""
+
+    line: Line
+    place: int
+    row_of_line: int
+    width: int
+    left: int
+
+
 class Pane(ScrollView, can_focus=True):
     ALLOW_SELECT = True
     ALLOW_MAXIMIZE = False
@@ -95,7 +108,9 @@ class Pane(ScrollView, can_focus=True):
         self._subtitle = ""
         self._rows: LRUCache[object, Strip] = LRUCache(512)
         self._row_starts: LRUCache[tuple[Line, int], list[int]] = LRUCache(256)
+        self._drawn: dict[int, _Row | None] = {}
         self._looks: dict[str, Style] = {}
+        self._thumb: tuple[int, int] | None = None
         self._fitting = False
         self._fitted_to: tuple[int, int] = (0, 0)
 
@@ -155,7 +170,8 @@ class Pane(ScrollView, can_focus=True):
 
     def show_hint(self, hint: str) -> None:
         self.following = True
-        self.show(map(hint_line, hint.split("\n")), hint)
+        style = "" if self.centres_hint else MUTED
+        self.show([our_line((part, style)) for part in hint.split("\n")], hint)
 
     def _set_hint(self, hint: str | None) -> None:
         if hint != self._hint:
@@ -170,9 +186,21 @@ class Pane(ScrollView, can_focus=True):
             self.border_subtitle = Content(subtitle)
 
     def fit(self) -> None:
-        """Draw the document as it now is."""
+        """Draw the document as it now is. A few more tokens seldom change more than one row."""
         self._place_rows()
-        self.refresh()
+        width, height = self.size
+
+        def is_stale(y: int) -> bool:
+            return self._row_at(y) != self._drawn.get(y, ())
+
+        if (first := next(filter(is_stale, range(height)), None)) is not None:
+            last = next(filter(is_stale, reversed(range(height))))
+            self.refresh(Region(0, first, width, last - first + 1))
+
+    def _row_at(self, y: int) -> _Row | None:
+        left, top = self._inset
+        place = self.document.locate(y - top + self.scroll_offset.y) if y >= top else None
+        return place and _Row(self.document.lines[place[0]], *place, self.document.width, left)
 
     def _place_rows(self) -> None:
         self._fitted_to = self.scrollable_content_region.size
@@ -188,13 +216,23 @@ class Pane(ScrollView, can_focus=True):
         self._inset = Offset(spare[0] // 2, spare[1] // 2) if is_centred else Offset()
         # Assigning virtual_size would lay the whole screen out again for each new row.
         self.set_reactive(Pane.virtual_size, Size(0, height))
-        self.vertical_scrollbar.window_virtual_size = height
         row = self.document.first_row(top[0]) if top else self.scroll_offset.y
         row = min(self._followed_row() if self.following else row, self.max_scroll_y)
+        self._place_thumb(row, height)
         if row != self.scroll_offset.y:
             self._fitting = True
             self.scroll_to(y=row, animate=False, force=True)
             self._fitting = False
+
+    def _place_thumb(self, row: int, height: int) -> None:
+        """The scrollbar is costly to draw, so it waits until its thumb has moved by a cell."""
+        bar, rows = self.vertical_scrollbar, self._fitted_to[1]
+        bar.set_reactive(ScrollBar.window_virtual_size, height)
+        bar.set_reactive(ScrollBar.position, row)
+        thumb = (rows * row // height, rows * rows // height) if height > rows else None
+        if thumb != self._thumb:
+            self._thumb = thumb
+            bar.refresh()
 
     def _followed_row(self) -> int:
         return self.max_scroll_y
@@ -208,6 +246,7 @@ class Pane(ScrollView, can_focus=True):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         if not self._fitting:
+            self._thumb = _MOVED_BY_HAND
             self.following = max(new_value, self.scroll_target_y) >= self.max_scroll_y
             self.set_status(self._status)
 
@@ -236,13 +275,10 @@ class Pane(ScrollView, can_focus=True):
         return look
 
     def render_line(self, y: int) -> Strip:
-        width = self.document.width
-        left, top = self._inset
-        place = self.document.locate(y - top + self.scroll_offset.y)
-        if place is None or y < top:
+        self._drawn[y] = wanted = self._row_at(y)
+        if wanted is None:
             return Strip.blank(self.size.width, self._look(""))
-        index, row = place
-        line = self.document.lines[index]
+        line, index, row, width, left = wanted
         key = (line, index, row, width, selected := self._selected_in(index, line))
         if (strip := self._rows.get(key)) is None:
             if (starts := self._row_starts.get((line, width))) is None:
