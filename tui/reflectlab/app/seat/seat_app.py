@@ -98,7 +98,7 @@ class SeatApp(ReflectApp):
     @work
     async def _get_ready(self) -> None:
         """There is no server to find, and the rest was imported before the seat was forked."""
-        await self.connection._greet()
+        await self.connection.greet()
 
     def on_view_changed(self) -> None:
         if self._place and (place := place_of(self, self._place)) != self._place:
