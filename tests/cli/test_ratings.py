@@ -121,7 +121,7 @@ def test_a_runs_replies_keep_their_model_their_grade_and_their_ratings(
     ]
     command("run", rows_file(tmp_path, tasks), "--arms", "critic", "--base-url", server.url)
     saved = saved_replies("last", (said := []).append)
-    assert "1 reply that an arm changed" in said[0]
+    assert "1 reply that a later step changed" in said[0]
     RatingStore().rate(saved.tasks[1], 2, "wrong")
     server.requests.clear()
     rows = lines(judge("--json", rows=saved.run.header.id, by="3"))

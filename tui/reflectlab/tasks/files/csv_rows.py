@@ -20,13 +20,11 @@ from reflectlab.tasks.files.tables import (
     no_table,
     table_of,
 )
-from reflectlab.tasks.files.words import has_column
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _ANY_SEPARATOR = re.compile(f"[{_SEPARATORS}]")
-# It ends as one does, and nothing that could be an answer is set off after a question mark.
-_SENTENCE = re.compile(rf"(?!.*\?\"?\s*[{_SEPARATORS}]).*[.?!]\"?")
+_PARTS_CELLS = re.compile(r'[\t|]|[,;](?! )|[?"]\s*[,;]')
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _LONGEST_CELL = 2**31 - 1
 
@@ -37,7 +35,7 @@ def csv_rows(text: str, path: Path, is_header: HeaderTest) -> Source:
     declared = _DECLARED.match(lines[0])
     separators = (declared[1] if declared and declared[1] != '"' else "") + _SEPARATORS
     named = _named_header(lines, separators, is_header)
-    if not (named and named[0]) and _is_a_list_of_questions(lines):
+    if not (declared or (named and named[0])) and _is_one_column(lines):
         named = 0, _NO_SEPARATOR
     titles, separator = named or _first_full_row(lines, separators, path)
     records = _records(lines, titles, separator, path)
@@ -55,13 +53,16 @@ def csv_rows(text: str, path: Path, is_header: HeaderTest) -> Source:
     return replace(table, bad=bad, separator=separator)
 
 
-def _is_a_list_of_questions(lines: list[str]) -> bool:
-    """Under a lone `question`, a comma in a line that reads as a sentence needs no quotes."""
+def _is_one_column(lines: list[str]) -> bool:
+    """Under a lone name, commas that come and go as in prose need no quotes."""
     header, *rows = [it.strip() for it in lines[:MOST_TITLE_LINES]]
-    if _ANY_SEPARATOR.search(header) or not has_column([header], "prompt"):
+    if not header or _ANY_SEPARATOR.search(header):
         return False
-    fits = [bool(not _ANY_SEPARATOR.search(it) or _SENTENCE.fullmatch(it)) for it in rows if it]
-    return 2 * sum(fits) > len(fits)
+    rows = list(filter(None, rows))
+    is_ragged = len({len(_ANY_SEPARATOR.findall(it)) for it in rows}) > 1
+    are_sentences = all(it.endswith((".", "?", "!")) for it in rows)
+    prose = sum(not _PARTS_CELLS.search(it) for it in rows)
+    return (is_ragged or are_sentences) and 2 * prose > len(rows)
 
 
 def _named_header(

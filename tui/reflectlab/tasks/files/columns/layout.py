@@ -119,8 +119,8 @@ class Columns(Assignment):
                 tr(
                     "“{name}” holds only 1 to 5 beside given replies, so it may be people's "
                     "ratings of them. If it holds the expected answers, name it with "
-                    "--expected-from. If it holds ratings, test a judge against them: "
-                    "reflectlab judge FILE --human COLUMN",
+                    "--expected-from. If it holds ratings, `reflectlab judge` takes it with "
+                    "--human.",
                     name=one_line(self.like_ratings[0], 40),
                 ),
             )
