@@ -59,7 +59,6 @@ def _flowed(names: Sequence[str], width: int, height: int) -> list[Content]:
 
 class JoinScreen(Screen[None]):
     CSS_PATH = "join.tcss"
-    VERTICAL_BREAKPOINTS = [(0, "short"), (30, "tall")]
     BINDINGS = [
         Binding(
             "enter,escape,j",
@@ -124,11 +123,10 @@ class JoinScreen(Screen[None]):
             *(Content.styled(row, "$text-accent") for row in letters),
         ]
         self.steps.update(Content("\n").join(lines))
-        # The two columns stand together in the middle, and as tall as each other.
-        words = self.query_one("#words")
-        words.styles.width = min(
-            beside, max(len(letters[0]) if letters else 0, 2 * _NARROWEST_STEPS)
-        )
+        # The two columns stand in the middle, with their tops in line.
+        words, top = self.query_one("#words"), max((height - _ROWS_AROUND - len(rows)) // 3, 0)
+        words.styles.width = min(beside, max(2 * _NARROWEST_STEPS, *map(len, ["", *letters])))
+        self.query_one("#join").styles.padding = top if rows else 0, 0, 0, 0
         self.reach.update(_who_can_join(room))
 
     def action_next_address(self) -> None:

@@ -6,15 +6,15 @@ from textual.content import Content
 _QUIET_ZONE = 4
 # A full cell is also filled by its background, since some terminals leave a gap between rows.
 _CELLS = {
-    (0, 0): ("█", "#ffffff on #ffffff"),
-    (0, 1): ("▀", "#ffffff on #000000"),
-    (1, 0): ("▄", "#ffffff on #000000"),
-    (1, 1): (" ", "#000000 on #000000"),
+    (0, 0): (" ", "#000000 on #ffffff"),
+    (0, 1): ("▄", "#000000 on #ffffff"),
+    (1, 0): ("▀", "#000000 on #ffffff"),
+    (1, 1): ("█", "#000000 on #000000"),
 }
 
 
 def qr_code(text: str, width: int, height: int) -> list[Content]:
-    """Its rows, as large as fits. None if it does not."""
+    """Its rows, as large as fits. No rows if it does not."""
     code = segno.make_qr(text, error="L")
     scale = min(width, 2 * height) // int(code.symbol_size(border=_QUIET_ZONE)[0])
     if scale < 1:

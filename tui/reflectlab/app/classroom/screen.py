@@ -72,8 +72,8 @@ class ClassScreen(TableScreen):
         if row:
             is_short = row.stuck and row.stuck.why == "tokens"
             is_anyone_stuck = any(it.stuck for it in self.rows.items)
-            help = ["tokens"] if is_short else ["next_stuck"] if is_anyone_stuck else []
-            actions = ["open", "send", *help, "join", "export", "remove"]
+            aid = ["tokens"] if is_short else ["next_stuck"] if is_anyone_stuck else []
+            actions = ["open", "send", *aid, "join", "export", "remove"]
         return dict.fromkeys(actions, "")
 
     def current_rows(self) -> list[Row]:
@@ -96,8 +96,13 @@ class ClassScreen(TableScreen):
     def _news(self) -> Iterator[Content]:
         if problem := self.live.shared.problem:
             yield Content.styled(f"↯ {one_line(str(problem.why), 300)}", BAD)
-        stuck = [(it.stuck.seconds, it.name) for it in self.rows.items if it.stuck]
-        if names := first_few([name for _, name in sorted(stuck, reverse=True)], 2, 14):
+        stuck = [
+            (it.stuck.seconds, f"{one_line(it.name, 14)} ({words.reason(it.stuck)})")
+            for it in self.rows.items
+            if it.stuck
+        ]
+        longest_first = [name for _, name in sorted(stuck, reverse=True)]
+        if names := first_few(longest_first, max(self.app.size.width // 50, 1)):
             yield Content.styled(f"! {tr('Stuck: {names}', names=names)}", f"bold {DOUBTFUL}")
         if place := self.live.notes.sent_to:
             arrived = sum(it.id in self.live.notes.arrived for it in self.rows.items)
@@ -111,10 +116,10 @@ class ClassScreen(TableScreen):
 
     def facts_of(self, row: Row) -> Iterator[Content]:
         if row.stuck:
-            said = tr("Stuck for {time}: {why}", **_parts(row.stuck))
+            said = tr("Stuck for {time} ({why})", **_parts(row.stuck))
             yield Content.styled(said, f"bold {DOUBTFUL}")
         elif row.longest_stuck:
-            yield Content(tr("Was stuck for {time}: {why}", **_parts(row.longest_stuck)))
+            yield Content(tr("Was stuck for {time} ({why})", **_parts(row.longest_stuck)))
         if row.presence is Presence.AWAY:
             yield Content.styled(tr("Their page is closed"), MUTED)
         if row.tokens_left is not None:

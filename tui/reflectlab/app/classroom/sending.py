@@ -21,6 +21,7 @@ class PlacePicker(Picker[Place, Place]):
         self._places = [places[0], stop, *places[1:]] if may_stop else list(places)
 
     def on_mount(self) -> None:
+        self.query_one(".picker").border_subtitle = tr("↑↓ choose · enter send · esc close")
         self.rows.show(self._places)
 
     def search(self, query: str) -> Sequence[Place]:

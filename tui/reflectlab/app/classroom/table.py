@@ -55,7 +55,8 @@ def _place(row: Row, width: int) -> Content:
 
 
 def _finished(row: Row, width: int) -> Content:
-    return Content.styled(words.finished_lessons(row).replace(", ", " "), GOOD)
+    names = words.finished_lessons(row).replace(", ", " ")
+    return Content.styled(f"✓ {names}" if names else "", GOOD)
 
 
 def _predictions(row: Row, width: int) -> Content:

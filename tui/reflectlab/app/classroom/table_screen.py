@@ -132,7 +132,9 @@ class TableScreen(Screen[None]):
             heading.append(Content.assemble(words.short_spot(at), "  ", (title, MUTED)))
         facts = [*self.facts_of(row)]
         if row.finished:
-            facts.append(Content(tr("Finished: {lessons}", lessons=words.finished_lessons(row))))
+            facts.append(
+                Content(tr("Lessons finished: {names}", names=words.finished_lessons(row)))
+            )
         facts.append(Content(tr_plural("{n:,} run", "{n:,} runs", row.runs)))
         if row.problem:
             facts.insert(0, Content.styled(one_line(row.problem), DOUBTFUL))

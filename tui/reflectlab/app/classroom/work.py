@@ -92,7 +92,12 @@ class _Unwritten(RunLog):
 
 
 class LearnerRunScreen(FourPanes):
-    DEFAULT_CSS = "LearnerRunScreen #question { height: auto; max-height: 3; padding: 0 1; }"
+    DEFAULT_CSS = """
+    LearnerRunScreen {
+        #question { height: auto; max-height: 3; padding: 0 1; }
+        StepStrip { height: 1; padding: 0 1; }
+    }
+    """
     BINDINGS = [
         Binding(
             "a",

@@ -36,7 +36,7 @@ class LiveClass:
         self._file = room.folder / "progress.json"
         self.notes, self._unsaved = read_notes(self._file), False
         self._seats: dict[str, _Seat] = {}
-        self._counted_poll = 0
+        self._counted_poll, self._reading = 0, asyncio.Lock()
         room.when_linked(self._serve)
         room.watch(self._count_voters)
 
@@ -98,10 +98,12 @@ class LiveClass:
     async def look(self, seconds: float = 0) -> None:
         """Reads the seats' folders, and moves their clocks on."""
         readers = [self._seat_of(it).reader for it in self.room.learners.values()]
-        await asyncio.to_thread(self._visit_disk, readers, self._to_save())
+        async with self._reading:
+            await asyncio.to_thread(self._visit_disk, readers, self._to_save())
         learners, lately = list(self.room.learners.values()), time.time() - QUIET_SECONDS
         with_app = [it for it in learners if it.connected and not it.votes_only]
         at_work = {it for it in with_app if it.last_key_at > lately}
+        # While fewer than a quarter press keys, the class is listening or has a break.
         class_at_work = not self.room.ballot.is_open and 4 * len(at_work) >= len(with_app)
         for learner in learners:
             seat = self._seat_of(learner)
@@ -129,7 +131,8 @@ class LiveClass:
     def _visit_disk(self, readers: list[SeatReader], notes: bytes) -> None:
         self._write(notes)
         for reader in readers:
-            reader.read()
+            with suppress(OSError):
+                reader.read()
 
     def _write(self, notes: bytes) -> None:
         if notes:

@@ -56,7 +56,6 @@ class StuckClock:
         }
         for why, holds in troubles.items():
             self._seconds[why] = self._seconds[why] + seconds if holds else 0
-        # A whole class that sits still is listening to the teacher, and writing is not being stuck.
         is_excused = activity.waiting or not class_at_work or (activity.writing and is_at_work)
         if at and not is_excused:
             self._seconds[Why.STEP] += seconds
