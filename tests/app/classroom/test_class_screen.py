@@ -204,7 +204,7 @@ async def test_a_learners_run_is_only_read_and_their_words_have_no_models_name(
 
 async def test_a_damaged_store_is_said_and_the_export_replaces_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("reflectlab-class.xlsx").write_text("Marks")
+    Path("reflectlab-class.xlsx").write_text("Marks", encoding="utf-8")
     async with teaching(tmp_path / "class") as class_:
         ana, bo = await class_.join("Ana"), await class_.join("=Bo")
         for seat in (ana, bo):
@@ -216,7 +216,7 @@ async def test_a_damaged_store_is_said_and_the_export_replaces_nothing(tmp_path,
     learners, tasks = openpyxl.load_workbook("reflectlab-class-2.xlsx")
     assert [it.value for it in learners["A"]] == ["Learner", "=Bo", "Ana"]
     assert [it.value for it in tasks[2]] == ["Ana", "my-1", TASK.prompt, "number", "391"]
-    assert Path("reflectlab-class.xlsx").read_text() == "Marks"
+    assert Path("reflectlab-class.xlsx").read_text(encoding="utf-8") == "Marks"
 
 
 async def test_a_collected_folder_opens_in_the_same_table(tmp_path, server):

@@ -60,7 +60,7 @@ async def test_leaving_the_presenter_ends_the_vote_and_coming_back_loses_none(tm
     async with voting(tmp_path, server) as (class_, _, learners):
         box = class_.room.ballot
         box.cast(learners[0], WRONG_BUTTON)
-        await class_.pilot.press("6")
+        await class_.pilot.press("escape", "6")
         await screen_of(class_.pilot, ClassScreen)
         assert not box.is_open and "wrong" not in on_screen(class_.app)
         await class_.pilot.press("1")

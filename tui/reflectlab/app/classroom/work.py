@@ -139,10 +139,10 @@ class LearnerRunScreen(FourPanes):
         no_models = RoleModels(None)
         session = BenchSession(task, Setup.replay(run.header), no_models, tree, log, sample)
         last = next(reversed(tree.steps.values()), None)
-        is_known = last and last.branch in (MAIN_BRANCH, *tree.forks)
-        session.is_replay = True
-        session.track = Track(MAIN_BRANCH, Arm.NONE)
-        if last and is_known:
+        session.is_replay, session.track = True, Track(MAIN_BRANCH, Arm.NONE)
+        if last and (fork := tree.forks.get(last.branch)) and last.address.arm == Arm.NONE:
+            session.open_track(Track(fork.id, fork.arm))
+        elif last and last.branch in (MAIN_BRANCH, *tree.forks):
             session.open_track(Track(last.branch, last.address.arm))
         return session
 
