@@ -216,6 +216,14 @@ def test_saving_with_nothing_to_fit_is_refused_before_any_call(judge, server):
     assert not server.requests
 
 
+def test_a_rubric_that_shows_its_own_form_is_offered_no_other(command, server, tmp_path):
+    server.script, rubric = [lambda body: '{"score": 4}'], tmp_path / "own.txt"
+    rubric.write_text('Is it kind? Reply only {"score": <1-5>}', "utf-8")
+    file = rows_file(tmp_path, [{"prompt": "Hello?", "reply": "Hi."}])
+    ran = command("judge", file, "--rubric", rubric, "--json", "--base-url", server.url)
+    assert ran.json["score"] == 4 and "Score:" not in asked(server.requests[0])
+
+
 def test_only_a_rubric_that_asks_for_reasons_or_a_form_wants_more_tokens():
     forms = ['End with "Score: <n>".', 'Write {"score": 4}.', "Ocena: X", "Justifique a nota."]
     forms += ["Be fair. Give a short explanation, then the score.", "Answer as `Score: 4`."]
@@ -266,7 +274,7 @@ def test_the_last_request_never_contradicts_the_rubric(judge, server, rubric, is
     rows = [{"prompt": "Q?", "output_1": "x", "output_2": "y"}] if flags else ROWS[:1]
     [row] = lines(judge("--json", *flags, rows=rows, rubric=rubric, by="A" if flags else "4"))
     last = asked(server.requests[0]).splitlines()[-1]
-    assert ("nothing else" in last, "as the instructions" in last) == (is_terse, not is_terse)
+    assert ("nothing else" in last, "instructions at the top" in last) == (is_terse, not is_terse)
     assert row["why_not"] is None
 
 

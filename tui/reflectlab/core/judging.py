@@ -23,6 +23,8 @@ class Rubric(Struct, frozen=True, omit_defaults=True):
     """The score for no to every question, and then what each yes adds. With none, all are equal."""
     wants_more: bool = False
     """It asks for reasons or a form of reply, so a digit's few tokens would not do."""
+    sets_form: bool = False
+    """It says how to write the score. Offered another way too, a small model takes that."""
 
 
 class Rating(Struct, frozen=True, omit_defaults=True):

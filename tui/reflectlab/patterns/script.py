@@ -67,7 +67,8 @@ class Script:
     ) -> Message:
         """What calls have in common comes first, where a server's prefix cache can keep it."""
         task, prompts = self.task, self.prompts
-        ask = "ask_yes_no" if criterion else "ask_score" if rubric.wants_more else "ask_digit"
+        longer = "ask_form" if rubric.sets_form else "ask_score"
+        ask = "ask_yes_no" if criterion else longer if rubric.wants_more else "ask_digit"
         as_notice = is_notice(task) if knows_notices else bool(task.check.facts)
         text = prompts.fill(
             "judge_message" if as_notice else "judge",

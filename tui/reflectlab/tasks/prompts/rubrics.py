@@ -21,10 +21,9 @@ _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _WEIGHT = re.compile(r"\[ ?([-+−]?\d{1,3}(?:[.,]\d+)?) ?\]\s+(?=\S)")
 _START = re.compile(r"\[ ?start:? ([-+−]?\d{1,3}(?:[.,]\d+)?) ?\]", re.IGNORECASE)
 _LABEL = r"\b(?:score|rating|ocena|nota)\**: ?\** ?"
-# In folded text: a request for reasons, or a pattern for the reply.
-_WANTS_MORE = re.compile(
+# In folded text: a request for reasons, and a pattern for the reply.
+_WANTS_REASONS = re.compile(
     r"\b(?:json|step[- ]by[- ]step|krok po kroku|passo a passo|uzasadnij|justifique)\b"
-    r"|\[\[|\[result\]"
     r"|\b(?:explain|justify|wyjasnij|explique) (?:your|swoj\w+|sua|seu)\b|\byour reason"
     r"|(?:(?:^|[.:,] |\n)(?:(?:first|then|always|please|and) )*|\b(?:must|should) first )"
     r"(?:give|provide|write|state|offer|(?:begin|start) with|podaj|napisz|de|escreva) "
@@ -32,6 +31,9 @@ _WANTS_MORE = re.compile(
     r"(?:reasons?|reasoning|explanation|rationale|justification|feedback|critique|analysis"
     r"|uzasadnienie|powody|justificativa|explicacao|motivos)\b"
     r"|\b(?:reasons|reasoning|explain|think) (?:first|before)\b"
+)
+_SETS_FORM = re.compile(
+    r"\[\[|\[result\]"
     rf"|[<\"](?:score|rating)[>\"]|{_LABEL}(?:[<\[{{(_#]|[nx]\b|1 ?- ?5\b)"
     rf"|(?:[\"'`]|\b(?:as|like|write|with|format?|form):? ){_LABEL}\d"
 )
@@ -59,8 +61,10 @@ def parse_rubric(name: str, source: str) -> Rubric:
         )
     if not (text.strip() or criteria):
         raise UserError(tr("The rubric is empty. Write what the judge should look for."))
-    wants_more = not criteria and bool(_WANTS_MORE.search(searchable(text)))
-    return Rubric(name, text.strip(), criteria, weights, wants_more)
+    folded = "" if criteria else searchable(text)
+    sets_form = bool(_SETS_FORM.search(folded))
+    wants_more = sets_form or bool(_WANTS_REASONS.search(folded))
+    return Rubric(name, text.strip(), criteria, weights, wants_more, sets_form)
 
 
 def _weighed(lines: list[str]) -> tuple[tuple[str, ...], tuple[float, ...]]:
