@@ -19,7 +19,7 @@ ACTIONS = {
     "swap": ("s", "a fixed reply", (ESCAPE, None)),
     "branches": ("v", "original", BACK),
     "just ask": ("j", "Your text", BACK),
-    "both arms": ("o", "arm test", BACK),
+    "both arms": ("o", "(test)", BACK),
     "back a step": ("[", "to come", ("]", "UNCHANGED")),
     "guess first": ("g", "you 0/0", ("g", None)),
 }
