@@ -17,7 +17,7 @@ ACTIONS = {
     "edit a prompt": ("p", "Your text", BACK),
     "fork": ("f", "Temperature", (ESCAPE, None)),
     "swap": ("s", "a fixed reply", (ESCAPE, None)),
-    "branches": ("v", "original", BACK),
+    "branches": ("v", "enter opens", BACK),
     "just ask": ("j", "Your text", BACK),
     "both arms": ("o", "(test)", BACK),
     "back a step": ("[", "to come", ("]", "UNCHANGED")),
@@ -55,7 +55,7 @@ def comparisons():
         grow_branches(terminal)
         for name, action in ACTIONS.items():
             yield f"{name}, s", *timed(terminal, *action)
-        terminal.time_key("v", "original")
+        terminal.time_key("v", "enter opens")
         yield "compare, s", *timed(terminal, "c", "Shared by both", (ESCAPE, "marked"))
         yield "open a branch, s", terminal.time_key("\x1b[A\r", "branch #29"), 0.05, ""
 

@@ -47,7 +47,7 @@ async def test_the_verdict_tells_how_the_run_ended(server, script, said):
         await run_to_end(pilot)
         assert view.verdict.display
         assert band(view) == said
-        assert footer(pilot).startswith("space Try again" if "DOWN" in said else "→ Next task")
+        assert footer(pilot).startswith("space Try it again" if "DOWN" in said else "→ Next task")
 
 
 async def test_the_verdict_waits_for_a_guess(server):
@@ -94,7 +94,7 @@ async def test_empty_panes_fold_and_nothing_moves_while_text_streams(server):
 
 async def test_a_featured_pane_takes_the_rows_of_a_cramped_screen(server):
     server.script = [WRONG, REVIEW, RIGHT]
-    async with open_bench(server.url, (80, 16)) as (pilot, view):
+    async with open_bench(server.url, (80, 19)) as (pilot, view):
         await run_to_end(pilot)
         view.feature(view.critic)
         await pilot.pause()

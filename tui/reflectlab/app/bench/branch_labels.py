@@ -17,7 +17,7 @@ from reflectlab.runs.log.tree import RunTree, Track
 def track_name(tree: RunTree, track: Track) -> str:
     fork = tree.forks.get(track.branch)
     if fork is None:
-        return f"{tr('original')} · {plain_name(track.arm)}"
+        return plain_name(track.arm)
     changes, step = fork.changes, step_name(fork.at)
     said = [tr("on {model}", model=one_line(changes.model, 24))] if changes.model else []
     said += (
@@ -59,10 +59,6 @@ def track_outcomes(tree: RunTree, track: Track) -> Content:
 def _word(outcome: Outcome) -> Content:
     symbol, colour = LOOKS[outcome]
     return Content.styled(f"{symbol} {tr(BADGE_WORDS[outcome]).lower()}", colour)
-
-
-def widest_outcomes() -> int:
-    return 2 * max(_word(outcome).cell_length for outcome in Outcome) + len(" → ")
 
 
 def track_tokens(calls: list[CallStep]) -> str:

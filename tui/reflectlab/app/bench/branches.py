@@ -11,7 +11,6 @@ from reflectlab.app.bench.branch_labels import (
     track_name,
     track_outcomes,
     track_tokens,
-    widest_outcomes,
 )
 from reflectlab.app.bench.side_by_side import CompareScreen
 from reflectlab.app.widgets.badges import MUTED
@@ -49,7 +48,7 @@ class BranchesScreen(Screen[Track | None]):
         self._tree = tree
         self._marked = current
         self._depths = {track: depth for depth, track in tree.tracks(current)}
-        self._outcomes_width = widest_outcomes()
+        self._outcomes_width = max(track_outcomes(tree, it).cell_length for it in self._depths)
         self.rows = RowList(self._describe)
 
     def compose(self) -> ComposeResult:

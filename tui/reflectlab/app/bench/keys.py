@@ -196,7 +196,7 @@ def keys_that_matter(state: RunState, is_enlarged: bool) -> dict[str, str]:
     elif not state.result:
         now = ["step", "run", "edit_reply", "move(1)", vary]
     elif state.result.grade.outcome is Outcome.DOWN:
-        return {"step": tr_later("Try again"), "app.connect": "", "inspect": "", "move(1)": ""}
+        return {"step": tr_later("Try it again"), "app.connect": "", "inspect": "", "move(1)": ""}
     elif state.result.grade.keyless:
         now = ["copy_task", "just_ask", vary, "pick_task"]
     else:

@@ -139,7 +139,7 @@ class RunPicker(Picker[Entry | str, Entry | str]):
 
         super().__init__(heading)
         self._entries = entries
-        self._when_width = max(map(len, ("YYYY-MM-DD hh:mm", tr("recording"), tr("replay"))))
+        self._when_width = max(map(len, ("YYYY-MM-DD hh:mm", tr("replay"), tr("handed out"))))
         self._authors: dict[Path, str] = {}
         runs = [it for it in entries if isinstance(it, Entry)]
         marks = what_differs([it.header for it in runs])
@@ -161,8 +161,8 @@ class RunPicker(Picker[Entry | str, Entry | str]):
             return item
         header = item.header
         started = header.started.astimezone()
-        when = tr("recording") if item.shipped else f"{tr_date(started)} {started:%H:%M}"
-        when = tr("replay") if is_handed_out(item.path) else when
+        when = tr("replay") if item.shipped else f"{tr_date(started)} {started:%H:%M}"
+        when = tr("handed out") if is_handed_out(item.path) else when
         if item.path not in self._authors:
             self._authors[item.path] = one_line(authors_in_log(header, item.path) or "")
         label = one_line(header.label, 30)

@@ -96,7 +96,7 @@ class CalendarKeyScreen(ModalScreen[CalendarChoice | None]):
         labels = (
             {"key-only": tr("Use answer (⏎)"), "both": tr("Also replace prompt ({key})", key=both)}
             if self._has_prompt
-            else {"both": tr("Use answer and question (⏎)"), "key-only": tr("Answer only (^s)")}
+            else {"both": tr("Use both (⏎)"), "key-only": tr("Answer only (^s)")}
         ) | {"close": tr("Close (esc)")}
         return [Button(label, id=id, compact=True) for id, label in labels.items()]
 

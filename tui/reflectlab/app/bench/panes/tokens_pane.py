@@ -95,7 +95,7 @@ def _lines(calls: Sequence[CallState], rounds: int, width: int, height: int) -> 
     last, gauge = next((call for call in calls if call.is_open), calls[-1]), []
     if last.usage and last.limit and last.address.role is not Role.JUDGE:
         gauge = [our_line(*_gauge(last.usage, last.limit, width))]
-    if gauge and 0 < height < len([heading, *rows, footing, *gauge]):
+    if gauge and height == len([heading, *rows, footing]):
         is_near = last.usage and last.limit and last.usage.tokens_out >= _NEAR_LIMIT * last.limit
         if last.is_open or is_near or not calls[1:]:
             yield from gauge
