@@ -17,6 +17,7 @@ from reflectlab.models import recording
 from reflectlab.runs.bench.example import EXAMPLES
 from tests.app.bench_driver import notices, run_to_end, screen_of, until, words
 from tests.app.tasks.screen_host import saved_task
+from tests.app.test_keys import click_in_help
 from tests.handouts.school import by_hand
 
 LESSON = """format = 1
@@ -152,3 +153,15 @@ async def test_the_app_finds_a_teachers_file_and_asks_about_its_server(
         await until(lambda: app.bench.session.task.id == "one")
         assert bool(app.bench_state.live) == bool(server.headers) == (answer == "y")
         assert "hush" not in str(server.headers) and not app.welcome
+
+
+async def test_a_click_in_the_help_cannot_spoil_a_prediction(start):
+    async with start() as pilot:
+        app = pilot.app
+        await pilot.press("enter")
+        await until(lambda: app.lesson_runner and app.lesson_runner.walk.pages)
+        await until(lambda: not app.lesson_runner.moving)
+        assert app.lesson_runner.walk.prediction_is_ahead
+        await click_in_help(pilot, "Run to the end")
+        await until(lambda: notices(pilot))
+        assert not app.bench.view.state.calls

@@ -119,8 +119,11 @@ class ReflectApp(PlainApp):
         self.screen_change_signal.subscribe(self, self._tell_once_mounted)
 
     async def on_event(self, event: events.Event) -> None:
-        if not (self.lesson_runner and await self.lesson_runner.takes(event)):
+        if not await self._lesson_takes(event):
             await super().on_event(event)
+
+    async def _lesson_takes(self, event: events.Event) -> bool:
+        return self.lesson_runner is not None and await self.lesson_runner.takes(event)
 
     def _tell_once_mounted(self, screen: Screen[Any]) -> None:
         screen.call_later(self.post_message, ViewChanged())
@@ -248,7 +251,7 @@ class ReflectApp(PlainApp):
         if await self.back_to_bench():
             if self.bench_state.live:
                 self.bench_state.go_live()
-            self.bench.open_task(message.task)
+            self.bench.open_task(message.task, message.among)
             if message.start:
                 self.bench.action_run()
 
@@ -356,11 +359,16 @@ class ReflectApp(PlainApp):
     def action_help(self) -> None:
         from reflectlab.app.help import HelpScreen
 
-        self.push_screen(HelpScreen(commands_of(self.screen)), self._run_command)
+        def when_closed(command: Command | None) -> None:
+            if command:
+                self.call_later(self._run_command, command)
 
-    async def _run_command(self, command: Command | None) -> None:
-        if command:
-            self.call_later(self.run_action, command.binding.action, command.owner)
+        self.push_screen(HelpScreen(commands_of(self.screen)), when_closed)
+
+    async def _run_command(self, command: Command) -> None:
+        """A lesson that would hold its key back holds it back too."""
+        if not await self._lesson_takes(events.Key(command.binding.key, None)):
+            await self.run_action(command.binding.action, command.owner)
 
     def action_command_palette(self) -> None:
         if not isinstance(self.screen, CommandPalette):

@@ -39,8 +39,18 @@ class Parser(argparse.ArgumentParser):
             self.register("action", name, _StoreOnce)
         self.register("type", Path, _path)
 
+    def format_usage(self) -> str:
+        return _with_options_translated(super().format_usage())
+
+    def format_help(self) -> str:
+        return _with_options_translated(super().format_help())
+
     def error(self, message: str) -> NoReturn:
         super().error(escape_controls(message))
+
+
+def _with_options_translated(text: str) -> str:
+    return text.replace("[options]", f"[{tr('options')}]")
 
 
 def _path(typed: str) -> Path:

@@ -89,7 +89,7 @@ def list_runs(args: argparse.Namespace) -> int:
     rows = [
         [
             one_line(entry.path.stem),
-            tr("{title} (recording)", title=title) if entry.shipped else title,
+            tr("{title} (replay)", title=title) if entry.shipped else title,
             one_line(authors_in_log(entry.header, entry.path) or tr_in("model", "unknown"), 60),
             tr_number(entry.header.task_count),
         ]

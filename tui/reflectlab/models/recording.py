@@ -52,7 +52,7 @@ def _share(usage: Usage | None, share: float) -> Usage | None:
 
 class NotRecorded(UserError):
     def __init__(self) -> None:
-        super().__init__(tr("No recording holds this step, so it needs a live model."))
+        super().__init__(tr("No replay has this step, so it needs a live model."))
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,8 @@ class Welcome(Widget, can_focus=True):
     .tall Welcome { padding: 1 2; }
     """
     BINDINGS = [
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
+        Binding("up", "point(-1)", show=False),
+        Binding("down", "point(1)", show=False),
         Binding("enter", "choose", show=False),
     ]
 
@@ -74,7 +74,7 @@ class Welcome(Widget, can_focus=True):
             )
             yield clickable(row, run=action)
 
-    def action_move(self, by: int) -> None:
+    def action_point(self, by: int) -> None:
         self.cursor = (self.cursor + by) % len(_WAYS)
         self.refresh()
 

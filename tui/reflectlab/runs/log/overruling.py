@@ -16,7 +16,7 @@ def overrule(entry: Entry, results: Sequence[ArmResult], outcome: Outcome | None
     """None takes an earlier one back."""
     if entry.path.resolve().parent != runs_dir().resolve():
         raise UserError(
-            tr("A recording is never changed. Press g for a copy of your own, and overrule that.")
+            tr("A replay is never changed. Press g for a copy of your own, and overrule that.")
         )
     if any(result.grade.outcome is Outcome.DOWN for result in results):
         raise UserError(tr("That result is down, so it has no grade to overrule. r resumes."))

@@ -1,0 +1,26 @@
+"""The names of the shipped suites' groups and facts, which files and logs keep in English."""
+
+from reflectlab.core.translation import tr_in
+
+
+def tr_name(name: str) -> str:
+    """As it is shown. Any other name stays as it is."""
+    return {
+        "working days": tr_in("group of tasks", "working days"),
+        "days between": tr_in("group of tasks", "days between"),
+        "day of the week": tr_in("group of tasks", "day of the week"),
+        "add days": tr_in("group of tasks", "add days"),
+        "lists": tr_in("group of tasks", "lists"),
+        "numbers": tr_in("group of tasks", "numbers"),
+        "text": tr_in("group of tasks", "text"),
+        "training": tr_in("group of tasks", "training"),
+        "unseen": tr_in("group of tasks", "unseen"),
+        "date": tr_in("fact of an outage", "date"),
+        "start": tr_in("fact of an outage", "start"),
+        "end": tr_in("fact of an outage", "end"),
+        "ticket": tr_in("fact of an outage", "ticket"),
+        # Translators: of a bank.
+        "branches": tr_in("fact of an outage", "branches"),
+        "earlier date": tr_in("fact of an outage", "earlier date"),
+        "earlier ticket": tr_in("fact of an outage", "earlier ticket"),
+    }.get(name, name)
