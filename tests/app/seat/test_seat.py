@@ -100,8 +100,8 @@ async def test_a_report_is_downloaded_and_a_rubric_is_kept(sit_down):
 
 async def test_the_handout_is_installed_once_and_again_when_it_changes(sit_down, tmp_path):
     (handout := tmp_path / "week-1.zip").write_bytes(handout_of("first", "second"))
-    async with sit_down(handout=handout):
-        assert stored() == ["first", "second"]
+    async with sit_down(handout=handout) as seat:
+        assert (stored(), seat.app.bench_state.task.id) == (["first", "second"], "first")
         TaskStore().remove("first")
     async with sit_down(handout=handout):
         assert stored() == ["second"]

@@ -33,7 +33,7 @@ _ACTIONS = {
     # The app
     "HelpScreen": "",
     "LanguageScreen": "",
-    "ReflectApp": "choose_language command_palette help lesson_on light_or_dark tab",
+    "ReflectApp": "choose_language command_palette first_lesson help lesson_on light_or_dark tab",
     "SeatApp": "help_quit my_work quit upload vote",
     "VoteScreen": "choose",
     "WorkScreen": "",
@@ -103,16 +103,18 @@ _ACTIONS = {
 ACTIONS = {owner: frozenset(names.split()) for owner, names in _ACTIONS.items()}
 """By the class that defines them. A screen that is here may be opened."""
 
-_TEACHERS = (
+_NOT_FOR_A_SEAT = (
     "ClassScreen CollectedScreen JoinScreen LearnerRunScreen PlacePicker TableScreen WorkPicker "
-    "MakerScreen SaveHandoutScreen TickTasksScreen WordsScreen ReflectApp.help_quit ReflectApp.quit"
+    "MakerScreen SaveHandoutScreen TickTasksScreen WordsScreen Welcome HandoutScreen "
+    "ReflectApp.help_quit ReflectApp.make_lesson ReflectApp.quit"
 )
 NEEDS = {
-    **dict.fromkeys(_TEACHERS.split(), Power.UNLISTED),
+    **dict.fromkeys(_NOT_FOR_A_SEAT.split(), Power.UNLISTED),
     "BuiltInScreen": Power.SERVERS,
     "ConnectionScreen": Power.SERVERS,
     "InspectorScreen.copy": Power.UNLISTED,
     "ReflectApp.built_in": Power.SERVERS,
+    "ReflectApp.open_handout": Power.FILES,
     "ReflectApp.connect": Power.SERVERS,
     "WritingScreen.outside": Power.EDITOR,
 }

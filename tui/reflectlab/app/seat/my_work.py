@@ -14,8 +14,10 @@ from reflectlab.classroom.seats.uploads import uploads_in
 from reflectlab.core.paths import data_dir
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
-from reflectlab.runs.log.history import runs_dir
-from reflectlab.runs.log.writer import Warn
+from reflectlab.handouts import archive, installing, summary
+from reflectlab.handouts.contents import name_of
+from reflectlab.handouts.own_work import own_work
+from reflectlab.runs.log.writer import Warn, runs_dir
 
 Wish = Literal["download", "hand in", "upload", "clear"]
 
@@ -39,10 +41,6 @@ class WorkScreen(ListChooser[Wish]):
 
 def packed(name: str, tell: Warn) -> tuple[str, bytes]:
     """The learner's work as a handout, with a name for its file."""
-    from reflectlab.handouts import archive
-    from reflectlab.handouts.contents import name_of
-    from reflectlab.handouts.own_work import own_work
-
     handout = own_work(name, tell)
     content = archive.zipped(archive.members_of(handout))
     # A file that would not open is better known of now than at home.
@@ -52,8 +50,6 @@ def packed(name: str, tell: Warn) -> tuple[str, bytes]:
 
 def take_in(upload: Path) -> str:
     """Installs a handout, and says what that did. Its server, if it offers one, is passed over."""
-    from reflectlab.handouts import archive, installing, summary
-
     return summary.outcome(installing.install(archive.read_handout(upload)), done=True)
 
 

@@ -1,5 +1,6 @@
 """Preloading: what every seat needs, done once in the process that seats are forked from."""
 
+import asyncio
 import gc
 import os
 from importlib import import_module
@@ -23,11 +24,8 @@ _MODULES = (
     "reflectlab.app.bench.evaluators",
     "reflectlab.app.bench.panes.review",
     "reflectlab.app.bench.pickers",
-    "reflectlab.app.tasks.screen",
     "reflectlab.checks.grading",
     "reflectlab.checks.reviews.rating",
-    "reflectlab.handouts.archive",
-    "reflectlab.handouts.installing",
     "reflectlab.runs.dispatch",
 )
 
@@ -77,4 +75,5 @@ def _rehearse() -> None:
         os.environ["REFLECTLAB_HOME"] = home
         bench_state = BenchState(Settings(dict.fromkeys(MODEL_ROLES, RoleSettings())), Plan())
         bench_state.start()
-        _Rehearsal(bench_state).run(headless=True, size=(120, 36), auto_pilot=play)
+        app = _Rehearsal(bench_state)
+        asyncio.run(app.run_async(headless=True, size=(120, 36), auto_pilot=play))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from reflectlab.app.messages import ModelWanted, TasksChanged
 from reflectlab.app.seat import my_work
 from reflectlab.app.seat.place import SeatPlace, go_to, load_place, place_of
 from reflectlab.app.seat.vote import VoteScreen, outcome_of
+from reflectlab.app.tasks.screen import TasksScreen
+from reflectlab.app.welcome.landing import land_in
 from reflectlab.app.widgets.badges import DOUBTFUL
 from reflectlab.app.widgets.confirm import ConfirmScreen
 from reflectlab.app.widgets.path_input import PathInput
@@ -48,7 +51,7 @@ class Mailbox:
 
 
 class SeatApp(ReflectApp):
-    CSS_PATH = [Path(app_module.__file__).parent / it for it in ReflectApp.CSS_PATH]  # type: ignore[misc]
+    CSS_PATH = [Path(app_module.__file__).parent / it for it in ReflectApp.CSS_PATH]
     BINDINGS = [
         *(it for it in ReflectApp.BINDINGS if getattr(it, "action", "") != "quit"),
         Binding(
@@ -69,7 +72,9 @@ class SeatApp(ReflectApp):
         ),
     ]
 
-    def __init__(self, bench_state: BenchState, learner: str, mailbox: Mailbox) -> None:
+    def __init__(
+        self, bench_state: BenchState, learner: str, mailbox: Mailbox, new_handout: str | None
+    ) -> None:
         self.learner, self._mailbox, self._link = learner, mailbox, mailbox.link
         self.place_in_queue: int | None = None
         self._poll = Poll()
@@ -77,20 +82,22 @@ class SeatApp(ReflectApp):
         """None until the learner is back where they were."""
         super().__init__(bench_state, load_config().theme)
         self.animation_level = "none"
-        self.opening = lambda _: self._sit_down()
+        self._show_status(self.status, self.model_status)
+        self.opening = lambda _: self._sit_down(new_handout)
 
-    def _sit_down(self) -> None:
+    def _sit_down(self, new_handout: str | None) -> None:
         report_to_teacher(self, self._link)
         self._link.on_close(self.exit)
-        self._go_back()
+        self._go_back(new_handout)
 
     @work(group="leaving")
-    async def _go_back(self) -> None:
-        if place := load_place():
-            await go_to(place, self)
-        else:
-            hello = tr("Press 5 for the lessons, n to write a task, or W to download your work.")
-            self.notify(hello, title=tr("Welcome, {name}", name=one_line(self.learner)))
+    async def _go_back(self, new_handout: str | None) -> None:
+        place = None if new_handout else load_place()
+        with suppress(UserError):
+            if place:
+                await go_to(place, self)
+            elif new_handout:
+                await land_in(self, new_handout)
         self._place = place or place_of(self, None)
         self._place.save()
         self._read_mail()
@@ -118,7 +125,7 @@ class SeatApp(ReflectApp):
 
     def on_model_wanted(self, message: ModelWanted) -> None:  # type: ignore[override]
         message.prevent_default()
-        self.refuse(tr("No recording holds this step, and this class has no live model."))
+        self.refuse(tr("No replay has this step, and this class has no live model."))
 
     @work(group="mail")
     async def _read_mail(self) -> None:
@@ -196,8 +203,6 @@ class SeatApp(ReflectApp):
     @work(group="leaving")
     async def _take(self, name: str) -> None:
         """An upload goes to the form that is asking for a file, or else is imported."""
-        from reflectlab.app.tasks.screen import TasksScreen
-
         focused = self.focused
         fields = [focused] if isinstance(focused, PathInput) else list(self.screen.query(PathInput))
         if name.lower().endswith(".zip"):
@@ -210,7 +215,8 @@ class SeatApp(ReflectApp):
         elif self.screen.is_modal or is_writing(self):
             self.notify(tr("Uploaded. Where a file is asked for, type {name}", name=name))
         elif await self.back_to_bench():
-            self.bench_state.note_own()
+            with suppress(UserError):
+                self.bench_state.note_own()
             await self.push_screen(tasks := TasksScreen())
             tasks.action_import(name)
 

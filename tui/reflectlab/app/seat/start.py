@@ -10,7 +10,9 @@ from reflectlab.classroom.seats.ticket import Ticket
 from reflectlab.classroom.shared_model.seat_side import use_shared_model
 from reflectlab.core.errors import UserError
 from reflectlab.core.handout_receipts import digest
-from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.languages import LANGUAGES, prefer_lang
+from reflectlab.core.translation import tr
+from reflectlab.handouts import archive, installing
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.records import Plan
 
@@ -29,28 +31,33 @@ async def _run(ticket: Ticket) -> None:
 
 
 async def open_seat(ticket: Ticket, link: Link) -> SeatApp:
-    mailbox = Mailbox(link)
+    mailbox, handout = Mailbox(link), None
     try:
-        _install_once(ticket.handout, ticket.folder)
+        handout = _install_once(ticket.handout, ticket.folder)
     except UserError as error:
         mailbox.put(error)
     restrict(ticket.folder, lambda name, content: app.download(name, content))
     settings = await use_shared_model(link, lambda place: app.wait_at(place))
     lang = next((it for it in LANGUAGES if it == ticket.task_lang), None)
-    bench_state = BenchState(settings, Plan(), lang)
+    prefer_lang(lang)
+    bench_state = BenchState(settings, Plan())
     bench_state.start()
-    app: SeatApp = SeatApp(bench_state, ticket.name, mailbox)
+    app: SeatApp = SeatApp(bench_state, ticket.name, mailbox, handout)
     return app
 
 
-def _install_once(handout: Path | None, folder: Path) -> None:
-    """Again only if the teacher has changed it, so that what a learner deleted stays deleted."""
+def _install_once(handout: Path | None, folder: Path) -> str | None:
+    """Gives its name if it is new to the seat. What a learner has deleted of it stays deleted."""
     if handout is None:
-        return
-    from reflectlab.core.files import read_bytes
-    from reflectlab.handouts import archive, installing
-
-    stamp, content = folder / _INSTALLED, read_bytes(handout)
-    if not (stamp.exists() and stamp.read_bytes() == digest(content).encode()):
-        installing.install(archive.unzipped(content))
+        return None
+    stamp = folder / _INSTALLED
+    try:
+        content = handout.read_bytes()
+        if stamp.exists() and stamp.read_bytes() == digest(content).encode():
+            return None
+        name = installing.install(archive.unzipped(content)).name
         stamp.write_bytes(digest(content).encode())
+    except (OSError, UserError):
+        # The cause would name a path of the teacher's.
+        raise UserError(tr("The class's handout cannot be opened. Tell your teacher.")) from None
+    return name

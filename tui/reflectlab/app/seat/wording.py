@@ -8,11 +8,11 @@ from pathlib import Path
 
 from reflectlab.core.translation import tr_later
 
-_SAVED = tr_later("Sent {path} to your browser's downloads.")
+_CLASS_MODEL = tr_later("the class's model")
 
 REWORDED = {
     "Save in this folder": tr_later("Download as"),
-    "Saved {path}": _SAVED,
+    "Saved {path}": tr_later("Sent {path} to your browser's downloads."),
     "Saves to {path}": tr_later("Downloads as {path}"),
     "Saved as {id}.": tr_later("Saved as {id}, and handed in to your teacher."),
     "Type a path; tab completes it": tr_later("Upload a file, or choose an earlier one"),
@@ -20,10 +20,14 @@ REWORDED = {
     "A replay keeps the rounds that it was run with. Press m to connect a model.": tr_later(
         "A replay keeps the rounds that it was run with, and this class has no live model."
     ),
-    "the bench's, or NAME, NAME@URL": tr_later("the class's model"),
+    "the bench's, or NAME, NAME@URL": _CLASS_MODEL,
     "no others, or NAME, NAME@URL": tr_later("another of the class's models, if any"),
-    "the usual one, or NAME, or NAME@URL": tr_later("the class's model"),
-    "MODEL or MODEL@URL, with commas between": tr_later("the class's model"),
+    "the usual one, or NAME, or NAME@URL": _CLASS_MODEL,
+    "MODEL or MODEL@URL, with commas between": _CLASS_MODEL,
+    "the same model, or MODEL or MODEL@URL": _CLASS_MODEL,
+    "For live answers, press b to run a model on this computer, or m to name a server.": tr_later(
+        "This class runs on replays."
+    ),
     "built-in, or the path of agente.py": tr_later("in a class, only the built-in one"),
     "Cannot write the log {path}: {reason}. The run goes on, and the log catches up if there is "
     "room. REFLECTLAB_HOME moves it elsewhere.": tr_later("This run is not being saved: {reason}."),
