@@ -7,13 +7,15 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from threading import Event, Lock, Thread
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from textual import events, messages
 from textual.app import App
 from textual.driver import Driver
 from textual.drivers.web_driver import WebDriver
 from textual.geometry import Size
+
+from reflectlab.app.seat_process.pace import Pace
 
 # The other screen, no cursor, all mouse events in the SGR form, and marked pastes.
 _MODES = "\x1b[?1049h\x1b[?25l\x1b[?1003h\x1b[?1006h\x1b[?2004h"
@@ -43,6 +45,7 @@ class SeatDriver(WebDriver):
         self.exit_event = Event()
         self._deliveries = {}
         self._writing = Lock()
+        self._pace = Pace()
         self._write = self._send  # type: ignore[assignment]
         self._input_reader = _Input(self._connection, app)  # type: ignore[assignment]
 
@@ -52,6 +55,7 @@ class SeatDriver(WebDriver):
 
     def start_application_mode(self) -> None:
         """Unlike WebDriver, it begins with the focus, which a tablet would never give it."""
+        self._pace.govern_screens()
         self._send(b"__GANGLION__\n")
         self.write(_MODES)
         size = Size(*self._first_size)
@@ -65,7 +69,15 @@ class SeatDriver(WebDriver):
         time.sleep(_LAST_SECONDS)
         os._exit(1)
 
+    def process_message(self, message: messages.Message) -> None:
+        self._loop.call_soon_threadsafe(self._pace.hurry)
+        super().process_message(message)
+
     def on_meta(self, packet_type: str, payload: dict[str, object]) -> None:
+        if packet_type == "crowd":
+            self._pace.seats = cast(int, payload["seats"])
+            return
+        self._loop.call_soon_threadsafe(self._pace.hurry)
         if packet_type == "repaint":
             self._app.call_later(self._repaint)
         else:

@@ -13,6 +13,7 @@ os.environ["TEXTUAL_DRIVER"] = "reflectlab.app.seat_process.driver:SeatDriver"
 from reflectlab.app.seat.preload import preload
 from reflectlab.app.seat.start import run_seat
 from reflectlab.app.seat_process.driver import SeatDriver
+from reflectlab.app.seat_process.rehearsal import rehearse
 from reflectlab.classroom.seats.environment import settle_in
 from reflectlab.classroom.seats.ticket import TERMINAL, Ticket
 from reflectlab.core.translation import use_language
@@ -30,6 +31,8 @@ def main() -> None:
 if sys.platform != "win32":
 
     def _fork_seats() -> None:
+        rehearse()
+        gc.collect()
         gc.freeze()
         # Every key goes through the teacher's process, which therefore comes first.
         os.nice(5)

@@ -27,7 +27,7 @@ class Seating:
         await self._switchboard.open()
         self._launcher.get_ready()
         self._rounds = asyncio.create_task(self._make_rounds())
-        self._room.watch(self._end_removed)
+        self._room.watch(self._follow_room)
         self._is_open = True
 
     async def close(self) -> None:
@@ -84,10 +84,12 @@ class Seating:
             min(absent, key=lambda seat: seat.used_at).end()
         return bool(absent)
 
-    def _end_removed(self) -> None:
-        for seat in self._running():
+    def _follow_room(self) -> None:
+        for seat in (running := self._running()):
             if seat.learner.id not in self._room.learners:
                 seat.end(Parting.REMOVED)
+            elif seat.terminal:
+                seat.terminal.tell_crowd(len(running))
 
     def end_idle(self) -> None:
         for seat in self._running():

@@ -1,6 +1,7 @@
 """A seat's terminal: textual-serve's service, for an app that outlives its page."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable
 from types import SimpleNamespace
 from typing import cast
@@ -43,7 +44,7 @@ class Terminal(AppService):
         async def close() -> None:
             writer.close()
 
-        self.downloads = Downloads()
+        self.downloads, self._crowd = Downloads(), 1
         super().__init__(
             "", write_bytes=write, write_str=write, close=close, download_manager=self.downloads
         )
@@ -52,6 +53,12 @@ class Terminal(AppService):
         no_errors.feed_eof()
         pipes = SimpleNamespace(stdout=reader, stderr=no_errors)
         self._process, self._stdin = cast(asyncio.subprocess.Process, pipes), writer
+
+    def tell_crowd(self, seats: int) -> None:
+        """The more seats there are, the less often each draws unasked."""
+        if seats != self._crowd and not self.stdin.is_closing():
+            self._crowd, meta = seats, json.dumps({"type": "crowd", "seats": seats})
+            self.stdin.write(self.encode_packet(b"M", meta.encode()))
 
     async def repaint(self, size: tuple[int, int]) -> None:
         await self.set_terminal_size(*size)
