@@ -10,6 +10,7 @@ from reflectlab.classroom import limits
 from reflectlab.cli import exits
 from reflectlab.cli.options import add_model_options, up_to, whole_number
 from reflectlab.cli.output import print_text, say
+from reflectlab.core.errors import UserError
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.translation import tr, tr_plural
 
@@ -87,6 +88,10 @@ def _settings(args: argparse.Namespace) -> "Settings":
     from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
 
     settings = None if args.recordings else with_a_server(read_settings(args))
+    if settings and settings.unfilled and any(own.model for own in settings.roles.values()):
+        raise UserError(
+            tr("Found no server for the model. Add --base-url, or --recordings to do without.")
+        )
     if not settings or settings.unfilled:
         refuse(args, ["--tokens", "--yes"], tr("This class has no model."))
         refuse_unused_models(args, {})
@@ -112,10 +117,13 @@ async def _serve(
 
     shared = await share_model(room, settings, args.tokens or TOKENS_A_SEAT, tell)
     try:
-        async with serving(room, Seating(room, args.seats, args.lang), listener):
-            print_text(_announcement(room, shared))
+        async with serving(room, seating := Seating(room, args.seats, args.lang), listener):
             if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+                print_text(_announcement(room, shared))
                 return await _teach(args, room, settings, shared)
+            # A script may send its learners the moment that it has read the address.
+            await seating.until_ready()
+            print_text(_announcement(room, shared))
             print_text(tr("Ctrl+C ends the class."))
             await asyncio.Event().wait()
             return exits.FINISHED

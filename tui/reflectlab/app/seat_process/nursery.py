@@ -22,10 +22,16 @@ from reflectlab.core.translation import use_language
 def main() -> None:
     preload()
     if sys.platform == "win32":
+        _say_ready()
         if line := sys.stdin.buffer.readline():
             _become_seat(Ticket.from_line(line))
     else:
         _fork_seats()
+
+
+def _say_ready() -> None:
+    """The launcher waits for the end of our output. From here on, that goes to the log."""
+    os.dup2(2, 1)
 
 
 if sys.platform != "win32":
@@ -34,6 +40,7 @@ if sys.platform != "win32":
         rehearse()
         gc.collect()
         gc.freeze()
+        _say_ready()
         # Every key goes through the teacher's process, which therefore comes first.
         os.nice(5)
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -4,6 +4,7 @@ Where there is fork, one nursery process loads the app once, and each seat is a 
 its memory. multiprocessing's own forkserver would hand the teacher's environment to every seat.
 """
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -32,7 +33,7 @@ class Launcher:
                 self._ready = subprocess.Popen(
                     [sys.executable, "-m", _PROGRAM],
                     stdin=subprocess.PIPE,
-                    stdout=log,
+                    stdout=subprocess.PIPE,
                     stderr=log,
                     bufsize=0,
                     cwd=self._log.parent,
@@ -43,6 +44,11 @@ class Launcher:
                 )
             self._started = [*(it for it in self._started if it.poll() is None), self._ready]
         return self._ready
+
+    async def until_loaded(self) -> None:
+        """The process says so by closing its output."""
+        if self._ready and self._ready.stdout:
+            await asyncio.to_thread(self._ready.stdout.read)
 
     def launch(self, ticket: Ticket) -> None:
         tickets = self.get_ready().stdin
@@ -57,6 +63,6 @@ class Launcher:
         for process in self._started:
             if process.poll() is None:
                 kill_tree(process.pid)
-            if process.stdin:
-                process.stdin.close()
-            process.wait()
+            # This closes its pipes, and waits for it.
+            with process:
+                pass

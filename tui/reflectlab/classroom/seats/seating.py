@@ -30,6 +30,9 @@ class Seating:
         self._room.watch(self._follow_room)
         self._is_open = True
 
+    async def until_ready(self) -> None:
+        await self._launcher.until_loaded()
+
     async def close(self) -> None:
         self._is_open = False
         self._rounds.cancel()
