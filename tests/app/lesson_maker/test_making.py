@@ -9,7 +9,6 @@ from reflectlab.app.lesson_maker.answers import Lack
 from reflectlab.app.lesson_maker.draft import drafts
 from reflectlab.app.lesson_maker.save_handout import SaveHandoutScreen
 from reflectlab.app.lesson_maker.screen import MakerScreen
-from reflectlab.app.lesson_maker.start import open_maker
 from reflectlab.app.lesson_maker.tick_tasks import TickTasksScreen
 from reflectlab.app.lesson_maker.words import WordsScreen
 from reflectlab.app.lessons.screen import LessonsScreen
@@ -22,11 +21,12 @@ from reflectlab.handouts.installing import install
 from reflectlab.lessons.progress import load_progress
 from reflectlab.runs.log.history import own_runs
 from reflectlab.tasks.store.store import TaskStore
+from reflectlab.tasks.suites.shipped import load_suite
 from reflectlab.tasks.task import Task
 from tests.app.bench_driver import notices, open_bench, screen_of, until
 from tests.app.lessons.conftest import no_reading_pace  # noqa: F401
 from tests.app.lessons.learner import Learner, classroom
-from tests.loopback import refuses
+from tests.loopback import refuses, says
 
 SUM = Task(id="żółć ação", prompt="What is 17 times 23?", lang="en", check=Check("number", 391))
 CODE = Task(
@@ -74,7 +74,9 @@ class Teacher:
         await until(lambda: not any(it.node is maker for it in self.app.workers))
 
     async def opens(self, *keys):
-        self.app.run_worker(open_maker(self.app))
+        await self.press("5")
+        await self.sees(LessonsScreen)
+        await self.press("n")
         if keys:
             await self.sees(ListChooser)
             await self.press(*keys)
@@ -271,3 +273,45 @@ async def test_a_file_that_was_edited_by_hand_is_left_alone(server, home):
         path.write_bytes(edited := path.read_bytes() + b"# mine\n")
         await teacher.saves()
         assert path.read_bytes() == edited and "sums-2.toml" in notices(teacher.pilot)
+
+
+async def test_a_click_ticks_and_a_space_in_a_search_does_not():
+    store(SUM, CODE)
+    async with making(None) as teacher:
+        await teacher.press("a", "enter")
+        ticking = await teacher.sees(TickTasksScreen)
+        await teacher.pilot.click(ticking.rows, offset=(4, 1))
+        await teacher.press(*"17", "space", *"times", "enter", "escape")
+        await teacher.settles()
+        await teacher.press("right_square_bracket")
+        assert [item.task for item in teacher.maker.draft.items] == [SUM, CODE]
+
+
+@pytest.mark.parametrize("with_critic", [True, False])
+async def test_every_ending_and_two_tasks_with_one_id_make_a_lesson_that_ends(server, with_critic):
+    def reply(body):
+        asked = body["messages"][-1]["content"]
+        return says("So", finish="length") if asked.startswith("Long?") else "Hmm."
+
+    server.script = [reply]
+    tasks = [
+        replace(SUM, prompt="Long?"),
+        SUM,
+        replace(SUM, id="given", reply="ANSWER: 391"),
+        load_suite("sms", "pt")[0],
+    ]
+    async with making(server.url) as teacher:
+        await teacher.press("a", "tab", *([] if with_critic else ["space"]), "tab")
+        teacher.maker.draft.tick(tasks, set())
+        await teacher.records()
+        await teacher.press("p")
+        learner = Learner(teacher.pilot)
+        await until(lambda: teacher.app.lesson_runner and learner._is_ready())
+        steps, seen = teacher.app.lesson_runner.walk.lesson.steps, []
+        while learner.page.number + 1 < len(steps):
+            await learner.go_on()
+            seen.append(learner.page)
+    assert len(seen) == len(steps) - 1
+    endings = [page.facts["first"] for page in seen if page.step.cases and not page.step.open]
+    assert list(dict.fromkeys(endings)) == ["cut_off", "no_answer", "right", "wrong"]
+    assert any("critic" in page.facts for page in seen) == with_critic

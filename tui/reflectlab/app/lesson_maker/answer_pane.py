@@ -34,6 +34,7 @@ class AnswerPane(Pane):
 
     def draw(self, task: Task, answer: Answer) -> None:
         model = answer.run and not answer.lack and authors(answer.run.header, [task])
+        self.retitle(tr("Question"))
         self.border_subtitle = Content(one_line(model or "", 50))
         self.show(_lines(task, answer))
 

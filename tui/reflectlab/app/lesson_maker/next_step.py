@@ -17,6 +17,7 @@ _STEPS = {
     "preview": tr_later("Preview"),
     "save": tr_later("Save"),
 }
+_MARGINS = 4
 
 
 def next_step(draft: Draft, answers: Mapping[Item, Answer], previewed: bool) -> tuple[str, Content]:
@@ -66,7 +67,7 @@ def next_step(draft: Draft, answers: Mapping[Item, Answer], previewed: bool) -> 
     return step, clickable(Content.styled(advice, style), run=step)
 
 
-def step_strip(present: str | None) -> Content:
+def step_strip(present: str | None, width: int) -> Content:
     """With None, all are done."""
     reached = list(_STEPS).index(present) if present else len(_STEPS)
     labels = []
@@ -74,4 +75,6 @@ def step_strip(present: str | None) -> Content:
         mark, style = ("✓", GOOD) if place < reached else ("○", MUTED)
         mark, style = ("●", "bold $text-primary") if place == reached else (mark, style)
         labels.append(clickable(Content.styled(f"{mark} {tr(name)}", style), run=action))
-    return Content.styled(" › ", MUTED).join(labels)
+    steps = Content.styled(" › ", MUTED).join(labels)
+    headed = Content.assemble((tr("Make a lesson"), "bold"), "   ", steps)
+    return headed if headed.cell_length <= width - _MARGINS else steps

@@ -38,6 +38,7 @@ from reflectlab.core.translation import tr, tr_plural
 from reflectlab.handouts.contents import LONGEST_TITLE, name_of
 from reflectlab.lessons.library import all_lessons, own_lessons_dir
 from reflectlab.tasks.store.store import TaskStore
+from reflectlab.tasks.suites.shipped import load_suite
 from reflectlab.tasks.task import Task
 
 _TICK_SECONDS = 0.25
@@ -112,6 +113,7 @@ class MakerScreen(Screen[None]):
             self.pane.following = True
             self.pane.draw(item.task, self.answers.get(item, Answer()))
         else:
+            self.pane.retitle(tr("How it works"))
             self.pane.show_hint(
                 tr(
                     "For each task, a learner reads your sentence, predicts how the model did, "
@@ -123,7 +125,7 @@ class MakerScreen(Screen[None]):
 
     def _draw_news(self) -> None:
         step, advice = next_step(self.draft, self.answers, self._previewed)
-        self._steps.update(step_strip(None if self._saved else step))
+        self._steps.update(step_strip(None if self._saved else step, self.app.size.width))
         runner = self.host.runner
         if self.is_recording and runner.experiment:
             done = sum(not it.lack for it in self.answers.values())
@@ -153,6 +155,9 @@ class MakerScreen(Screen[None]):
         going = runner.experiment if self.is_recording else None
         if (seen := going and (going, going.tally.done, runner.waiting)) != self._seen:
             self._seen = seen
+            if not (going or runner.message):
+                # The runner's own notice would cover what to do next.
+                self.app.clear_notifications()
             self._reread()
 
     def _changed(self) -> None:
@@ -228,7 +233,8 @@ class MakerScreen(Screen[None]):
     async def _tick(self) -> None:
         bench_state, draft = self.host.bench_state, self.draft
         mine, ticked = TaskStore().all(), [item.task for item in draft.items]
-        lists = ticked, mine, *bench_state.suites(), bench_state.selection.tasks
+        quick = load_suite("quick", bench_state.lang)
+        lists = ticked, mine, quick, *bench_state.suites(), bench_state.selection.tasks
         tasks = [
             it for it in dict.fromkeys(it for each in lists for it in each) if it.check != NO_KEY
         ]
