@@ -1,6 +1,9 @@
+import asyncio
+
 import pytest
 
 from reflectlab.handouts.archive import read_handout
+from tests.app.lessons.learner import classroom
 from tests.handouts.school import members
 
 LESSON = 'format = 1\ntitle = "Sums"\n[[step]]\nsay = "Look."\nopen.task = "my-1"\n'
@@ -60,3 +63,18 @@ def test_work_that_is_handed_in_has_only_the_learners_own(teacher, learner, run,
     assert [task.prompt for task in work.tasks] == ["My own?"]
     teacher.ok("open", "ana.zip")
     assert not (teacher.home / "lesson-progress.json").exists()
+
+
+def test_a_lesson_finds_its_recording_after_its_task_was_renamed(teacher, learner, run):
+    teacher.write("lessons/sums.toml", LESSON)
+    teacher.ok("pack", "week.zip", "--lesson", "sums")
+    learner.add("My own?")
+    learner.ok("open", "week.zip")
+
+    async def first_page():
+        async with classroom() as pupil:
+            await pupil.begin("sums")
+            return pupil.page.facts
+
+    facts = asyncio.run(first_page())
+    assert (facts["handed_out"], facts["key"]) == ("yes", "391")
