@@ -20,6 +20,7 @@ n:EditorScreen ctrl+g:CalendarKeyScreen
 t:TaskPicker
 h:RunPicker
 m:ConnectionScreen
+O:HandoutScreen
 b:BuiltInScreen
 e:WritingScreen enter escape:ConfirmScreen
 i:InspectorScreen

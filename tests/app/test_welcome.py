@@ -3,6 +3,7 @@
 import pytest
 from textual.geometry import Offset
 
+from reflectlab.app.language import LanguageScreen
 from reflectlab.app.welcome.handout import HandoutScreen
 from reflectlab.app.widgets.confirm import ConfirmScreen
 from reflectlab.cli import launch
@@ -112,6 +113,18 @@ async def test_the_offer_is_only_for_someone_with_no_model_and_no_history(start,
     async with start(*argv) as pilot:
         await pilot.pause()
         assert not pilot.app.bench.query("Welcome")
+
+
+async def test_the_offer_takes_small_letters_too_and_the_bench_then_has_them_back(start):
+    async with start() as pilot:
+        for key, screen in (("o", HandoutScreen), ("l", LanguageScreen)):
+            await pilot.press(key)
+            await screen_of(pilot, screen)
+            await pilot.press("escape")
+        await pilot.press("right")
+        await until(lambda: not pilot.app.welcome)
+        await pilot.press("l")
+        await until(lambda: pilot.app.bench_state.task.lang == "pl")
 
 
 async def test_a_zip_file_opens_on_its_lesson(start):

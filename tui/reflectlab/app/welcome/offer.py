@@ -20,7 +20,7 @@ _WAYS = (
         "screen.step",
         "space",
         tr_later("Explore"),
-        tr_later("step through the chosen example below"),
+        tr_later("the chosen example below"),
     ),
 )
 
@@ -44,6 +44,9 @@ class Welcome(Widget, can_focus=True):
         Binding("up", "point(-1)", show=False),
         Binding("down", "point(1)", show=False),
         Binding("enter", "choose", show=False),
+        # Someone new will not know that O and L mean the capitals.
+        Binding("o", "app.open_handout", show=False),
+        Binding("l", "app.choose_language", show=False),
     ]
 
     def __init__(self) -> None:
