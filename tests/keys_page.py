@@ -11,8 +11,10 @@ from textual.keys import format_key
 from reflectlab.app.app import ReflectApp
 from reflectlab.app.bench.presenter import PresenterScreen
 from reflectlab.app.bench.screen import BenchScreen
+from reflectlab.app.classroom.screen import ClassScreen
 from reflectlab.app.commands import in_groups
 from reflectlab.app.experiments.screen import ExperimentsScreen
+from reflectlab.app.lesson_maker.screen import MakerScreen
 from reflectlab.app.lessons.screen import LessonsScreen
 from reflectlab.app.prompts.rating import RatingScreen
 from reflectlab.app.prompts.screen import PromptsScreen
@@ -30,6 +32,8 @@ SCREENS = {
     "Prompts": PromptsScreen,
     "Rating replies": RatingScreen,
     "Lessons": LessonsScreen,
+    "Making a lesson": MakerScreen,
+    "Class": ClassScreen,
 }
 OPENING = """# Keys
 
