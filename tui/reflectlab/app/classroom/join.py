@@ -23,6 +23,7 @@ from reflectlab.core.translation import tr, tr_later, tr_plural
 _SECONDS_BETWEEN_DRAWS = 0.25
 _BETWEEN = " · "
 _NARROWEST_STEPS = 36
+_LONGEST_LINE = 80
 _ROWS_AROUND = 5
 """The top bar, the key bar, and the note on who can join."""
 _ROWS_BESIDE_THE_CODE = 12
@@ -127,6 +128,7 @@ class JoinScreen(Screen[None]):
         words, top = self.query_one("#words"), max((height - _ROWS_AROUND - len(rows)) // 3, 0)
         words.styles.width = min(beside, max(2 * _NARROWEST_STEPS, *map(len, ["", *letters])))
         self.query_one("#join").styles.padding = top if rows else 0, 0, 0, 0
+        self.reach.styles.padding = 0, max((width - _LONGEST_LINE) // 2, 2)
         self.reach.update(_who_can_join(room))
 
     def action_next_address(self) -> None:

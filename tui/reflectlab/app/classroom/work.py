@@ -176,8 +176,8 @@ class LearnerRunScreen(FourPanes):
         is_own = all(it.origin is Origin.MODEL for it in session.tree.turns(session.track))
         details = [
             f"{self._place + 1}/{len(tasks)}" if tasks[1:] else "",
-            track_name(session.tree, session.track),
             authors(self._past.header, [session.task]) if is_own else "",
+            track_name(session.tree, session.track),
         ]
         said = one_line("".join(f" · {it}" for it in details if it))
         self.bar.update(Content.assemble((whose, "bold $text-accent"), " ", said))
