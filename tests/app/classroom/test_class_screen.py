@@ -111,7 +111,7 @@ async def test_more_tokens_free_a_learner_and_removing_asks_first(tmp_path, serv
         await class_.join("Ana")
         bo = await class_.join("Bo", Activity(failed="tokens"))
         bo.learner.tokens = 990
-        assert "Bo (no tokens left)" in await class_.look(1)
+        assert "Bo (too few tokens)" in await class_.look(1)
         await class_.pilot.press("n", "t")
         assert "Bo now has 1,010 tokens left." in notices(class_.pilot)
         assert "Stuck:" not in await class_.look(1)

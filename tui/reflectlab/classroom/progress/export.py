@@ -51,7 +51,7 @@ def figures(row: Row) -> dict[str, _Cell]:
         "runs": row.runs,
         "tokens": row.tokens,
         "votes": row.votes,
-        "stuck_minutes": max(int(stuck.seconds // 60), 1) if stuck else None,
+        "stuck_minutes": round(stuck.seconds / 60) if stuck else None,
         "stuck_why": words.reason(stuck) if stuck else None,
         "stuck_at": words.short_spot(stuck.at) if stuck and stuck.at else None,
         "files": "; ".join(row.files) or None,

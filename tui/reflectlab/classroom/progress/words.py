@@ -8,7 +8,7 @@ from reflectlab.lessons.progress import Spot
 
 UNKNOWN = "–"
 _REASONS = {
-    Why.TOKENS: tr_later("no tokens left"),
+    Why.TOKENS: tr_later("too few tokens"),
     Why.MODEL: tr_later("the model failed"),
     Why.WAITING: tr_later("waiting for the model"),
     Why.STEP: tr_later("on one step"),
@@ -41,7 +41,8 @@ def predictions(row: Row) -> str:
 
 def minutes(seconds: float) -> str:
     """Whole minutes, so that a row does not change each second."""
-    return tr("{minutes:.0f} min", minutes=max(seconds // 60, 1))
+    said = tr("{minutes:.0f} min", minutes=max(seconds // 60, 1))
+    return said if seconds >= 60 else f"<{said}"
 
 
 def reason(stuck: Stuck) -> str:
