@@ -169,7 +169,7 @@ class PresenterScreen(SessionScreen):
         *(Binding(digit, f"type('{digit}')", show=False) for digit in "0123456789"),
         Binding("backspace", "type('')", show=False),
         # These lead to screens that show expected answers.
-        Binding("f2,f3,f4,f5,shift+f5", "stay", show=False),
+        Binding("f2,f3,shift+f2,f4,f5,shift+f5,O", "stay", show=False),
         Binding(
             "X",
             "start_afresh",
@@ -260,7 +260,7 @@ class PresenterScreen(SessionScreen):
 
     def refused(self, error: UserError) -> None:
         unrecorded = UserError(
-            tr("No recording holds this step. Leave, and connect a model with m.")
+            tr("No replay has this step. Leave, and connect a model with m.")
         )
         super().refused(unrecorded if isinstance(error, NotRecorded) else error)
 

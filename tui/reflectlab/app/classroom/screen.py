@@ -41,7 +41,7 @@ class ClassScreen(TableScreen):
         _key(
             "w",
             "way_back",
-            tr_later("New device"),
+            tr_later("Seat code"),
             tr_later("Show the code that gets this learner's seat back on another device"),
         ),
         _key("x,delete", "remove", tr_later("Remove"), tr_later("Remove this learner")),
@@ -161,14 +161,14 @@ class ClassScreen(TableScreen):
         if not (learner := self._learner):
             return
         question = tr(
-            "With their own code, {name} can carry on from another device. So can anyone else "
+            "With their seat code, {name} can carry on from another device. So can anyone else "
             "who sees it, so turn the projector away first.",
             name=learner.name,
         )
-        asked = ConfirmScreen(tr("New device"), question, yes=tr("Show it"), no=tr("Cancel"))
+        asked = ConfirmScreen(tr("Seat code"), question, yes=tr("Show it"), no=tr("Cancel"))
         if await self.app.push_screen_wait(asked):
-            said = tr("The own code of {name} is {code}.", name=learner.name, code=learner.way_back)
-            self.notify(said, timeout=30)
+            said = tr("The seat code of {name} is {code}.", name=learner.name, code=learner.way_back)
+            self.notify(said, timeout=15)
 
     @work(exclusive=True, group="dialogue")
     async def action_remove(self) -> None:
@@ -192,7 +192,7 @@ class ClassScreen(TableScreen):
         live = self.live
         try:
             places = await asyncio.to_thread(places_for, self._bench_state, live.room.handout)
-            picker = PlacePicker(places, may_stop=live.notes.sent_to is not None)
+            picker = PlacePicker(places, live)
             if chosen := await self.app.push_screen_wait(picker):
                 live.send_everyone(await asyncio.to_thread(chosen.directions))
                 self.draw()

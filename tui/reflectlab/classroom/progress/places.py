@@ -34,7 +34,7 @@ class Place:
     task: Task | None = None
     lesson: Path | None = None
     is_own: bool = False
-    """The teacher's, so no seat has it."""
+    """The teacher's, so a seat may not have it."""
 
     def directions(self) -> GoTo | None:
         """It may read the disk. None for a place that is nowhere."""
@@ -48,13 +48,13 @@ class Place:
 def places_for(bench_state: BenchState, handout: Path | None) -> list[Place]:
     """The task on the teacher's bench, the lessons, and then every other task."""
     given = archive.read_handout(handout) if handout else Handout("", None, [], {})
-    own, in_hand = TaskStore().all(), bench_state.task
+    own, in_hand = dict.fromkeys(TaskStore().all()), bench_state.task
     suites = (task for suite in bench_state.suites() for task in suite)
     tasks = dict.fromkeys([*given.tasks, *own, *bench_state.selection.tasks, *suites])
     return [
-        Place(tr("On your bench"), in_hand.bare_prompt, in_hand),
+        Place(tr("On your bench"), in_hand.bare_prompt, in_hand, is_own=in_hand in own),
         *_lessons(given),
-        *(Place(task.id, task.bare_prompt, task) for task in tasks),
+        *(Place(task.id, task.bare_prompt, task, is_own=task in own) for task in tasks),
     ]
 
 
