@@ -65,8 +65,13 @@ async def test_from_a_lesson_to_another_and_then_to_a_task():
             await until(lambda: len(arrived) == number)  # noqa: B023
             assert pilot.app.lesson_runner.lesson_file.number == number
         await until(lambda: told[-1].in_lesson)
-        teacher.send(GoTo(3, task=OWN))
-        await until(lambda: arrived[2:] and not told[-1].in_lesson)
+        runner = pilot.app.lesson_runner
+        pilot.app.action_tab("tasks")
+        await until(lambda: told[-1].tab == "tasks")
+        teacher.send(GoTo(3, lesson="2"))
+        await until(lambda: runner.walk.is_in_place and not runner.moving)
+        teacher.send(GoTo(4, task=OWN))
+        await until(lambda: arrived[3:] and not told[-1].in_lesson)
         assert pilot.app.bench.session.task == OWN
 
 

@@ -259,9 +259,7 @@ class PresenterScreen(SessionScreen):
             self.ballot.score_critic(found in (CriticGrade.CAUGHT, CriticGrade.AGREED))
 
     def refused(self, error: UserError) -> None:
-        unrecorded = UserError(
-            tr("No replay has this step. Leave, and connect a model with m.")
-        )
+        unrecorded = UserError(tr("No replay has this step. Leave, and connect a model with m."))
         super().refused(unrecorded if isinstance(error, NotRecorded) else error)
 
     def advance(self, steps: float) -> None:

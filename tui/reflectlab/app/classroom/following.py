@@ -60,10 +60,13 @@ class Follower:
             self._wanted = None
 
     async def _open(self, wanted: GoTo, lesson: LessonFile | None) -> None:
+        from reflectlab.app.lessons.guide import Situation
         from reflectlab.app.lessons.screen import go_to_lesson
 
         app, going = self._app, self._app.lesson_runner
         if lesson and going and going.lesson_file.id == lesson.id:
+            if going.situation is Situation.AWAY:
+                going.act("next")
             return
         await app.back_to_bench()
         if lesson:

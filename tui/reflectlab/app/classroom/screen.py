@@ -167,7 +167,9 @@ class ClassScreen(TableScreen):
         )
         asked = ConfirmScreen(tr("Seat code"), question, yes=tr("Show it"), no=tr("Cancel"))
         if await self.app.push_screen_wait(asked):
-            said = tr("The seat code of {name} is {code}.", name=learner.name, code=learner.way_back)
+            said = tr(
+                "The seat code of {name} is {code}.", name=learner.name, code=learner.way_back
+            )
             self.notify(said, timeout=15)
 
     @work(exclusive=True, group="dialogue")
