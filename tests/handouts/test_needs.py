@@ -11,7 +11,7 @@ LESSON = 'format = 1\ntitle = "Sums"\n[[step]]\nsay = "Look."\nopen.task = "my-1
 
 @pytest.fixture
 def run(teacher, server):
-    teacher.add("What is 17 times 23?", 391)
+    teacher.add("What are 17 lots of 23?", 391)
     teacher.add("The secret exam?")
     server.script = ["ANSWER: 391"]
     return teacher("run", "mine", "--base-url", server.url, "--json").json["run"]
@@ -27,7 +27,7 @@ def test_a_lesson_brings_its_task_and_only_its_part_of_a_run(teacher, learner, r
     logged = teacher.read(f"runs/{run}.jsonl").splitlines()
     assert all(line in logged for line in steps if not line.startswith('{"type":"run"'))
     learner.ok("open", "week.zip")
-    assert learner.tasks == {"my-1": "What is 17 times 23?"}
+    assert learner.tasks == {"my-1": "What are 17 lots of 23?"}
     assert learner("runs", "show", run, "--json").json["arms"]["none"]["right"] == 1
 
 
@@ -47,7 +47,7 @@ def test_a_run_that_is_taken_along_must_hold_no_secret(teacher, run, monkeypatch
 def test_a_task_that_was_edited_since_is_named(teacher, run):
     teacher.write("lessons/sums.toml", LESSON + f'open.recording = "{run}"')
     assert "edited" not in teacher("pack", "week.zip").err
-    teacher.edit("17 times", "18 times")
+    teacher.edit("17 lots", "18 lots")
     assert "shows my-1 as it was recorded" in teacher("pack", "week.zip").err
 
 
