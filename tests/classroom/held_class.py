@@ -13,7 +13,7 @@ from reflectlab.classroom.shared_model.teacher_side import share_model
 from reflectlab.classroom.web.addresses import addresses, listen
 from reflectlab.classroom.web.site import serving
 
-PATIENCE = 120
+PATIENCE = 60
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -39,7 +39,10 @@ class Tab:
                 self.told.append(json.loads(message.data))
 
     async def sees(self, text):
-        await eventually(lambda: text in self.text)
+        try:
+            await eventually(lambda: text in self.text or self.reading.done())
+        finally:
+            assert text in self.text, (self.told, " ".join(self.text.split())[-2000:])
 
     async def hears(self, kind):
         return (await eventually(lambda: [it for it in self.told if it[0] == kind]))[-1][1]

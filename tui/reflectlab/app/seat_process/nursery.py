@@ -30,7 +30,8 @@ def main() -> None:
 
 
 def _say_ready() -> None:
-    """The launcher waits for the end of our output. From here on, that goes to the log."""
+    """The launcher waits for a line. Any later output goes to the log."""
+    os.write(1, b"ready\n")
     os.dup2(2, 1)
 
 

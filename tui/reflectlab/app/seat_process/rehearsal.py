@@ -69,7 +69,7 @@ async def _run() -> None:
         link = Link(*await asyncio.open_connection(sock=ours))
         bench_state = BenchState(Settings({it: RoleSettings() for it in MODEL_ROLES}), Plan())
         bench_state.start()
-        app = SeatApp(bench_state, "", Mailbox(link))
+        app = SeatApp(bench_state, "", Mailbox(link), None)
         app.driver_class = _Unseen
         await app.run_async(auto_pilot=_take_a_step)
 

@@ -12,7 +12,9 @@ from pathlib import Path
 
 from reflectlab.classroom.seats.environment import seat_environment
 from reflectlab.classroom.seats.ticket import Ticket
+from reflectlab.core.errors import UserError
 from reflectlab.core.processes import kill_tree
+from reflectlab.core.translation import tr
 
 CAN_FORK = hasattr(os, "fork")
 _PROGRAM = "reflectlab.app.seat_process"
@@ -46,18 +48,20 @@ class Launcher:
         return self._ready
 
     async def until_loaded(self) -> None:
-        """The process says so by closing its output."""
-        if self._ready and self._ready.stdout:
-            await asyncio.to_thread(self._ready.stdout.read)
+        said = self.get_ready().stdout
+        if not (said and await asyncio.to_thread(said.readline)):
+            raise UserError(tr("No seat can start. The cause is in {path}.", path=self._log))
 
-    def launch(self, ticket: Ticket) -> None:
-        tickets = self.get_ready().stdin
+    def launch(self, ticket: Ticket) -> subprocess.Popen[bytes]:
+        """Gives the process that took the ticket."""
+        tickets = (process := self.get_ready()).stdin
         assert tickets
         tickets.write(ticket.as_line())
         if not CAN_FORK:
             tickets.close()
             self._ready = None
             self.get_ready()
+        return process
 
     def close(self) -> None:
         for process in self._started:

@@ -41,9 +41,12 @@ class Seat:
         try:
             with suppress(OSError):
                 self.learner.folder.mkdir(parents=True, exist_ok=True)
-                launcher.launch(self._ticket)
-                await asyncio.wait_for(self._answered.wait(), _OPENING_SECONDS)
-                await self.ending.wait()
+                launched = launcher.launch(self._ticket)
+                async with asyncio.timeout(_OPENING_SECONDS):
+                    while not self._answered.is_set() and launched.poll() is None:
+                        await asyncio.sleep(0.1)
+                if self.terminal:
+                    await self.ending.wait()
         finally:
             self.end(Parting.STOPPED)
             switchboard.forget(self._ticket.secret)
