@@ -14,6 +14,7 @@ from reflectlab.app.commands import commands_of
 from reflectlab.app.plain_app import definer_of
 from reflectlab.app.seat.allowed import ACTIONS, NEEDS
 from reflectlab.app.seat.wording import REWORDED
+from reflectlab.app.widgets.key_bar import KeyBar
 from reflectlab.app.widgets.writing import WritingScreen
 from reflectlab.core.errors import UserError
 from reflectlab.core.permissions import Permissions, Power
@@ -114,7 +115,7 @@ async def test_each_action_of_the_palette_is_listed_if_allowed_and_else_refused(
         listed = {it.binding.action for it in commands_of(screen)}
         in_palette = {it.title for it in app.get_system_commands(screen)}
         in_bar = {it.binding.action for it in screen.active_bindings.values()}
-        refused = []
+        refused, bar = [], " ".join(str(it.render()) for it in screen.query(KeyBar))
         for owner in (screen, app):
             for binding in Binding.make_bindings(owner.BINDINGS):
                 target, name, _ = app._parse_action(binding.action, owner)
@@ -123,6 +124,7 @@ async def test_each_action_of_the_palette_is_listed_if_allowed_and_else_refused(
                 refused.append(name)
                 assert binding.action not in listed | in_bar
                 assert binding.description not in in_palette
+                assert f"{binding.key} {binding.description}" not in bar
                 app.clear_notifications()
                 if await app.run_action(binding.action, owner):
                     await seat.pilot.pause()

@@ -2,7 +2,9 @@
 
 import msgspec
 
+from reflectlab.app.experiments.new_experiment import NewExperimentScreen
 from reflectlab.app.experiments.screen import ExperimentsScreen
+from reflectlab.app.keys import working_key
 from reflectlab.app.seat.my_work import WorkScreen
 from reflectlab.app.seat.vote import VoteScreen
 from reflectlab.app.tasks.editor import EditorScreen
@@ -10,9 +12,10 @@ from reflectlab.app.tasks.import_tasks import ImportScreen
 from reflectlab.app.tasks.screen import TasksScreen
 from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.app.widgets.confirm import ConfirmScreen
+from reflectlab.core.translation import use_language
 from reflectlab.handouts import archive
 from reflectlab.handouts.contents import Handout
-from reflectlab.runs.log.history import own_runs
+from reflectlab.runs.log.history import own_runs, read_run
 from reflectlab.tasks.prompts.rubrics import RUBRICS
 from reflectlab.tasks.store.store import TaskStore
 from tests.app.bench_driver import notices, run_to_end, screen_of, until, words
@@ -189,3 +192,46 @@ async def test_a_vote_waits_for_a_learner_who_is_writing(sit_down):
         assert seat.app.screen is editor
         await seat.pilot.press("escape")
         await screen_of(seat.pilot, VoteScreen)
+
+
+async def test_a_restart_keeps_the_language_that_was_chosen(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press("L", "down", "enter")
+        await until(lambda: "Zadania" in seat.shown)
+    use_language("en")
+    async with sit_down() as seat:
+        assert "Zadania" in seat.shown
+
+
+async def test_the_palette_opens_by_a_key_that_a_browser_passes_on(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press(working_key("ctrl+p"), *"My work")
+        await until(lambda: "Download your work" in seat.shown)
+        await seat.pilot.press("enter")
+        await screen_of(seat.pilot, WorkScreen)
+
+
+async def test_an_experiment_runs_on_the_teachers_model(sit_down, server):
+    async with sit_down(server.url) as seat:
+        TaskStore().add(TASK)
+        await seat.pilot.press("3", "n")
+        form = await screen_of(seat.pilot, NewExperimentScreen)
+        form.what.value = "mine"
+        await seat.app.run_action("start", form)
+        await until(lambda: server.requests and not seat.app.runner.running)
+        (run,) = map(read_run, own_runs())
+    assert [it.id for it in run.tasks] == ["my-1"]
+    assert seat.learner.tokens
+
+
+async def test_a_vote_is_cast_while_a_lesson_holds_its_keys_back(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press("5", "enter")
+        await until(lambda: seat.app.lesson_runner and not seat.app.lesson_runner.moving)
+        seat.room.ballot.open("Right?", ["Yes", "No"])
+        await screen_of(seat.pilot, VoteScreen)
+        await seat.pilot.press("escape", "V", "down", "enter")
+        await until(lambda: seat.room.ballot.cast_count)
+        await seat.pilot.press("W")
+        await screen_of(seat.pilot, WorkScreen)
+        assert seat.app.lesson_runner

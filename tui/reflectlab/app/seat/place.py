@@ -1,5 +1,6 @@
 """A learner's place: where a seat was, kept so that it opens there again."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,9 @@ from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.core.paths import data_dir
 from reflectlab.core.steps import Arm, ArmLabel
 from reflectlab.lessons.library import all_lessons
+from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.history import find_run
+from reflectlab.tasks.store.store import TaskStore
 from reflectlab.tasks.task import Task
 
 
@@ -81,9 +84,7 @@ async def go_to(place: SeatPlace, app: ReflectApp) -> None:
 def _open_on_the_bench(place: SeatPlace, app: ReflectApp) -> None:
     bench_state, task = app.bench_state, place.task
     bench_state.selection = replace(bench_state.selection, arm=place.arm)
-    is_listed = task in bench_state.selection.tasks
-    suites = () if is_listed else bench_state.suites()
-    app.bench.open_task(task, next((it for it in suites if task in it), ()))
+    app.bench.open_task(task, next((it for it in _lists(bench_state) if task in it), ()))
     if not place.run:
         return
     listed, entry = bench_state.selection, find_run(place.run)
@@ -98,3 +99,10 @@ def _open_on_the_bench(place: SeatPlace, app: ReflectApp) -> None:
             bench_state.selection, tasks=listed.tasks, place=listed.place
         )
         app.bench.take_over(app.bench.session)
+
+
+def _lists(bench_state: BenchState) -> Iterator[list[Task]]:
+    """Where a task may be from. Each is made only if those before it lack the task."""
+    yield bench_state.selection.tasks
+    yield TaskStore().all()
+    yield from bench_state.suites()

@@ -8,10 +8,11 @@ from reflectlab.app.seat.seat_app import Mailbox, SeatApp
 from reflectlab.classroom.link import Link
 from reflectlab.classroom.seats.ticket import Ticket
 from reflectlab.classroom.shared_model.seat_side import use_shared_model
+from reflectlab.core.config import load_config
 from reflectlab.core.errors import UserError
 from reflectlab.core.handout_receipts import digest
 from reflectlab.core.languages import LANGUAGES, prefer_lang
-from reflectlab.core.translation import tr
+from reflectlab.core.translation import tr, use_language
 from reflectlab.handouts import archive, installing
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.records import Plan
@@ -20,7 +21,7 @@ _INSTALLED = "class-handout"
 
 
 def run_seat(ticket: Ticket) -> None:
-    """The process's data folder and language must already be the seat's."""
+    """The process's data folder must already be the seat's."""
     asyncio.run(_run(ticket))
 
 
@@ -31,6 +32,7 @@ async def _run(ticket: Ticket) -> None:
 
 
 async def open_seat(ticket: Ticket, link: Link) -> SeatApp:
+    use_language(load_config().language or ticket.lang)
     mailbox, handout = Mailbox(link), None
     try:
         handout = _install_once(ticket.handout, ticket.folder)

@@ -13,6 +13,7 @@ from reflectlab.app.widgets.row_list import RowList
 from reflectlab.checks.kinds.table import EXTRAS, find_kind
 from reflectlab.core.conversation import Message
 from reflectlab.core.languages import LANGUAGES
+from reflectlab.core.shipped_names import tr_name
 from reflectlab.core.text import escape_controls, one_line
 from reflectlab.core.translation import tr, tr_later, tr_plural
 from reflectlab.tasks.summary import agent_in_brief, expected_in_brief, typed_extras
@@ -63,7 +64,7 @@ def _in_full(task: Task) -> Content:
         ),
         agent_in_brief(task),
         LANGUAGES[task.lang],
-        one_line(task.group),
+        one_line(tr_name(task.group)),
         "" if task.temperature is None else tr("temperature {value:g}", value=task.temperature),
     ]
     hidden = len(task.prompt) - _LONGEST_SHOWN
@@ -84,8 +85,8 @@ def _in_full(task: Task) -> Content:
         escape_controls(task.prompt[:_LONGEST_SHOWN]),
         hint(f"\n{more}" if hidden > 0 else ""),
         *(Content("\n\n") + titled(*it) for it in tests.items() if is_code),
-        _section(tr("Fact"), [(fact.name, str(fact.value)) for fact in check.facts]),
-        _section(tr("Decoy"), [(fact.name, str(fact.value)) for fact in check.decoys]),
+        _section(tr("Fact"), [(tr_name(it.name), str(it.value)) for it in check.facts]),
+        _section(tr("Decoy"), [(tr_name(it.name), str(it.value)) for it in check.decoys]),
         _section(tr("File"), list((task.files or {}).items())),
         _section(tr("Memory"), [("", memory) for memory in task.memories or ()]),
     )
