@@ -1,6 +1,9 @@
 """A learner's day in a seat: files, votes, and coming back."""
 
+import gzip
+
 import msgspec
+import pytest
 
 from reflectlab.app.experiments.new_experiment import NewExperimentScreen
 from reflectlab.app.experiments.screen import ExperimentsScreen
@@ -235,3 +238,12 @@ async def test_a_vote_is_cast_while_a_lesson_holds_its_keys_back(sit_down):
         await seat.pilot.press("W")
         await screen_of(seat.pilot, WorkScreen)
         assert seat.app.lesson_runner
+
+
+@pytest.mark.parametrize("name", ["large.zip", "large.csv.gz"])
+async def test_a_small_upload_that_unpacks_large_is_refused(sit_down, name):
+    rows = QUIZ * 800_000
+    packed = archive.zipped({"tasks.jsonl": rows}) if name == "large.zip" else gzip.compress(rows)
+    async with sit_down() as seat:
+        seat.upload(name, packed)
+        await until(lambda: "over 25 MB" in seat.shown)

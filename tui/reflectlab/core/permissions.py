@@ -6,9 +6,9 @@ and may do only what it has been granted by name.
 
 import os
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.translation import tr, tr_later
@@ -17,7 +17,9 @@ from reflectlab.core.translation import tr, tr_later
 class Power(Enum):
     """Each with what a person is told who lacks it."""
 
-    FILES = tr_later("A seat opens only its own files. To bring one in, press U to upload it.")
+    FILES = tr_later(
+        "A seat opens only its own files. To bring one in, use Upload, at the foot of the page."
+    )
     PROGRAMS = tr_later(
         "A seat cannot run programs or agents on the teacher's computer. Use the built-in agent "
         "and checks, or download your work and do this at home."
@@ -32,22 +34,18 @@ class Power(Enum):
     )
 
 
-class NotPermittedError(UserError):
-    def __init__(self, power: Power) -> None:
-        super().__init__(tr(power.value))
-
-
-@dataclass(frozen=True)
-class Permissions:
+class Permissions(NamedTuple):
     """With no arguments, it grants nothing."""
 
     powers: frozenset[Power] = frozenset()
     folders: tuple[Path, ...] = ()
     """Real paths. What is in them may be named and read without the power over files."""
-    actions: Mapping[str, Collection[str]] = field(default_factory=dict)
+    actions: Mapping[str, Collection[str]] = {}
     """The screens and widgets that may be used, by class, with the actions that each defines."""
-    needs: Mapping[str, Power] = field(default_factory=dict)
+    needs: Mapping[str, Power] = {}
     """Why a `Class` or a `Class.action` is left out of those."""
+    largest_file: int | None = None
+    """In bytes, unpacked. It is less than a reader's own limit, where memory is shared."""
     download: Callable[[Path, bytes], bool] | None = None
     """Is offered each output in place of the disk, and says whether it took it."""
 
@@ -60,15 +58,11 @@ class Permissions:
 
     def require(self, power: Power) -> None:
         if power not in self.powers:
-            raise NotPermittedError(power)
+            raise UserError(tr(power.value))
 
     def may_read(self, name: str | Path) -> bool:
         """It does not depend on whether there is such a file."""
         return Power.FILES in self.powers or is_within(name, self.folders)
-
-    def require_reading(self, name: str | Path) -> None:
-        if not self.may_read(name):
-            raise NotPermittedError(Power.FILES)
 
     def refusal(self, owner: str, action: str | None = None) -> str | None:
         """Why the screen may not be opened, or its action taken. None if it may."""

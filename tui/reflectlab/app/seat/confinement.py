@@ -17,6 +17,7 @@ from reflectlab.classroom.seats.uploads import uploads_in
 from reflectlab.core.permissions import Permissions, is_within, restrict_to
 from reflectlab.core.translation import adapt_texts
 
+_LARGEST_UNPACKED = 25_000_000
 Deliver = Callable[[str, bytes], object]
 """Sends a file of this name to the learner's browser."""
 
@@ -39,6 +40,7 @@ def restrict(folder: Path, deliver: Deliver) -> None:
             folders=(folder, *_shipped()),
             actions=allowed.ACTIONS,
             needs=allowed.NEEDS,
+            largest_file=_LARGEST_UNPACKED,
             download=download,
         )
     )

@@ -1,8 +1,10 @@
 """A learner's work: taking it home, bringing it back, and making room for more."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
+from zipfile import BadZipFile, ZipFile
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -18,6 +20,7 @@ from reflectlab.handouts import archive, installing, summary
 from reflectlab.handouts.contents import name_of
 from reflectlab.handouts.own_work import own_work
 from reflectlab.runs.log.writer import Warn, runs_dir
+from reflectlab.tasks.files.sizes import limit_size
 
 Wish = Literal["download", "hand in", "upload", "clear"]
 
@@ -50,6 +53,8 @@ def packed(name: str, tell: Warn) -> tuple[str, bytes]:
 
 def take_in(upload: Path) -> str:
     """Installs a handout, and says what that did. Its server, if it offers one, is passed over."""
+    with suppress(OSError, ValueError, NotImplementedError, BadZipFile), ZipFile(upload) as zipped:
+        limit_size(sum(it.file_size for it in zipped.infolist()), upload)
     return summary.outcome(installing.install(archive.read_handout(upload)), done=True)
 
 

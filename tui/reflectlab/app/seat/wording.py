@@ -28,6 +28,10 @@ REWORDED = {
     "For live answers, press b to run a model on this computer, or m to name a server.": tr_later(
         "This class runs on replays."
     ),
+    "No run is called {name}. See their ids with: reflectlab runs list": tr_later(
+        "No run or upload is called {name}."
+    ),
+    "To use it, add: {options}": tr_later("To use it, give its name as an experiment's Prompt."),
     "built-in, or the path of agente.py": tr_later("in a class, only the built-in one"),
     "Cannot write the log {path}: {reason}. The run goes on, and the log catches up if there is "
     "room. REFLECTLAB_HOME moves it elsewhere.": tr_later("This run is not being saved: {reason}."),

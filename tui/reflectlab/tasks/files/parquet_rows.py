@@ -25,7 +25,7 @@ Column = tuple[str, bool, list[object]]
 def parquet_rows(content: bytes, path: Path) -> Source:
     """A row's number stands for its line."""
     worker = Path(__file__).with_name("parquet_worker.py")
-    command = [sys.executable, "-P", str(worker), str(sizes.LARGEST_FILE), str(sizes.MOST_CELLS)]
+    command = [sys.executable, "-P", str(worker), str(sizes.largest_file()), str(sizes.MOST_CELLS)]
     done = subprocess.run(command, input=content, capture_output=True, check=False)
     if done.returncode:
         raise UserError(
