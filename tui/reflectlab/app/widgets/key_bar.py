@@ -45,7 +45,8 @@ class KeyBar(KeyLabels):
             wanted = self.screen.keys_now()
             # A pane binds the arrows too, and passes them on.
             for binding in Binding.make_bindings(self.screen.BINDINGS):
-                by_action.setdefault(binding.action, ActiveBinding(self.screen, binding, True))
+                if binding.key in ("left", "right"):
+                    by_action.setdefault(binding.action, ActiveBinding(self.screen, binding, True))
         else:
             wanted = {action: "" for action, it in by_action.items() if it.binding.show}
         shown = [by_action[it] for it in wanted if it in by_action and by_action[it].enabled]
