@@ -54,7 +54,9 @@ def test_the_sentences_say_what_helped_what_harmed_and_the_cost():
         "broken). In tokens, a task cost 15 with the first answer alone, 30 with critic and 30 "
         "with tool."
     ) in text
-    assert text.index("What helped") < text.index("●a none") < text.index("Right answers")
+    assert (
+        text.index("What helped") < text.index("●a first answer only") < text.index("Right answers")
+    )
 
 
 def test_an_arm_whose_share_would_flatter_is_named_and_not_drawn():

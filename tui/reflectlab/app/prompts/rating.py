@@ -88,16 +88,16 @@ class RatingScreen(Screen[bool | None]):
         _key("right", "move(1)", tr_later("Skip"), tr_later("Go to the reply after")),
         _key("n", "note", tr_later("Note"), tr_later("Write why, beside the rating")),
         _key(
-            "u",
-            "take_back",
-            tr_later("Take back"),
-            tr_later("Take back this reply's rating, or else the latest"),
-        ),
-        _key(
             "j",
             "judge",
             tr_later("Test a judge"),
             tr_later("Have a model score the replies that you rated"),
+        ),
+        _key(
+            "u",
+            "take_back",
+            tr_later("Take back"),
+            tr_later("Take back this reply's rating, or else the latest"),
         ),
         _key(
             "enter",

@@ -1,6 +1,7 @@
 """The cost chart in characters. A point carries one letter, so no two labels can collide."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from string import ascii_letters
 
@@ -8,7 +9,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from reflectlab.core.steps import Arm
 from reflectlab.core.translation import tr
-from reflectlab.reports.figures import arms_legend
+from reflectlab.patterns.arms.table import plain_words
 from reflectlab.reports.render.cost_axes import key_legend, share_axis, token_axis
 from reflectlab.reports.render.folding import fold
 from reflectlab.reports.render.page import CostChart, CostPoint, Parts
@@ -26,6 +27,9 @@ _SLOT = 2
 
 def draw_chart(chart: CostChart, width: int) -> Iterator[Parts]:
     """The key stands beside the plot where both have room, and else below it."""
+    first = plain_words(Arm.NONE)
+    points = [replace(it, name=first) if it.name == Arm.NONE else it for it in chart.points]
+    chart = replace(chart, points=points)
     needed = min(_WIDEST, max(34, 4 * len(chart.points)))
     below = _Plot(chart, width)
     longest = max(_NARROWEST_NAME, *(cell_len(it.name) for it in chart.points))
@@ -136,8 +140,6 @@ class _Plot:
             yield from ([(" " * (_SLOT + 1) + line, "plain")] for line in rest)
         if any(it.uses_key for it in self._chart.points):
             yield from self._words(f"{KEYED}  ", key_legend(), width, "keyed")
-        if any(it.name == Arm.NONE for it in self._chart.points):
-            yield from self._words(" " * (_SLOT + 1), arms_legend([Arm.NONE]), width)
 
     @staticmethod
     def _words(lead: str, text: str, width: int, tone: str = "muted") -> Iterator[Parts]:

@@ -20,7 +20,7 @@ _LONGEST_TEXT = 4000
 
 
 def id_cell(task: Task) -> tuple[str, str]:
-    return set_cell_size(one_line(task.id, ID_WIDTH - 1), ID_WIDTH), "$text-primary"
+    return set_cell_size(one_line(task.name, ID_WIDTH - 1), ID_WIDTH), "$text-primary"
 
 
 def _checked(trial: Trial) -> tuple[str, str]:
