@@ -19,8 +19,8 @@ base variant few shot check agent calendar quick sms csv http user English Polsk
 """
 # Words of the tasks, replies and model names on show, which the screens' code happens to have too.
 DATA = """
-    ANSWER Test add and answer code day days home instruct page plus rotate second split stand
-    tasks the times wrap
+    ANSWER Test add and answer code day days home instruct letters page plus rotate second split
+    stand tasks the times weekday wrap
 """
 
 

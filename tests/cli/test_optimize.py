@@ -188,7 +188,7 @@ def test_the_interfaces_language_changes_the_report_but_not_its_json(optimize, c
     use_language("pl", tmp_path)
     try:
         assert command("runs", "show", "last", "--json").json == english
-        assert "the fault “«lacks ticket»”" in flowing(command("runs", "show", "last"))
+        assert "the fault “«lacks «ticket»»”" in flowing(command("runs", "show", "last"))
     finally:
         use_language("en")
 

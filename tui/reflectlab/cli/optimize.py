@@ -80,7 +80,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--prompt",
         type=not_blank,
         metavar="NAME|FILE",
-        help=tr("the prompt to start from (default: none; base in sms)"),
+        help=tr("the prompt to start from (default: no instruction; base in sms)"),
     )
     add_panel_options(parser, usual=tr("no judge; generic,anchored in sms"))
     for size, (flag, meaning) in _SIZES.items():

@@ -27,7 +27,7 @@ _MODEL_OPTIONS = {
         "SECONDS",
         tr_later("the longest silence of a server (default: 300), or task of --agent (900)"),
     ),
-    "system": ("TEXT", tr_later("a system prompt (default: none)")),
+    "system": ("TEXT", tr_later("a system prompt")),
     "top-p": ("X", tr_later("sample from this share of the likeliest tokens (default: 1)")),
     "stop": ("TEXT", tr_later("end a reply at this text; give it once for each")),
     "sampling-seed": ("N", tr_later("make the samples repeatable")),

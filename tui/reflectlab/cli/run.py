@@ -64,7 +64,12 @@ def _arms_help() -> str:
         it + ("[:MODEL[@URL]]" if ARMS[it].model_role else "[:N]" if ARMS[it].count else "")
         for it in SCORED_ARMS
     )
-    return tr("of {arms} (default: {usual})", arms=", ".join(names), usual=",".join(USUAL_ARMS))
+    return tr(
+        "what to do with the first answer: any of {arms}, where none leaves it as it is "
+        "(default: {usual})",
+        arms=", ".join(names),
+        usual=",".join(USUAL_ARMS),
+    )
 
 
 def _arms(text: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import islice
 
 from reflectlab.core.outcomes import CriticGrade, Outcome
+from reflectlab.core.shipped_names import tr_name
 from reflectlab.core.steps import Arm, ArmLabel
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_date, tr_in, tr_later, tr_number, tr_plural
@@ -54,7 +55,10 @@ def report_page(report: Report, most_groups: int | None = None) -> Page:
 
 
 def _sections(report: Report, most_groups: int | None) -> list[Section]:
-    named = ((one_line(name) or tr("(no group)"), tasks) for name, tasks in report.groups.items())
+    named = (
+        (one_line(tr_name(name)) or tr("(no group)"), tasks)
+        for name, tasks in report.groups.items()
+    )
     groups = list(islice(named, most_groups)) if len(report.groups) > 1 else []
     parts = [
         (tr("At a glance"), _lead(report)),

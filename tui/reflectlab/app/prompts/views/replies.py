@@ -8,6 +8,7 @@ from textual.content import Content
 from reflectlab.app.prompts.listing import Detail, Listing, View, counted
 from reflectlab.app.widgets.badges import DOUBTFUL, LOOKS, MUTED, badge
 from reflectlab.app.widgets.pane.line import Line, our_line
+from reflectlab.core.shipped_names import tr_name
 from reflectlab.core.text import escape_controls, one_line
 from reflectlab.core.translation import tr, tr_number
 from reflectlab.patterns.optimise.trials import Trial
@@ -56,7 +57,7 @@ def asked(task: Task) -> Line:
 
 
 def about_a_reply(trial: Trial, *first: Line) -> Detail:
-    return Detail(f"{trial.task.id} {trial.task.group}", [*first, *_findings(trial)])
+    return Detail(f"{trial.task.id} {tr_name(trial.task.group)}", [*first, *_findings(trial)])
 
 
 def _findings(trial: Trial) -> Iterator[Line]:
