@@ -33,6 +33,7 @@ def _key(keys: str, action: str, name: str, meaning: str) -> Binding:
 class ClassScreen(TableScreen):
     BINDINGS = [
         OPEN,
+        # Translators: sends all the learners to a task or a lesson.
         _key("s", "send", tr_later("Send all"), tr_later("Send everyone to a task or a lesson")),
         _key("j", "join", tr_later("Join code"), tr_later("Show the address and the join code")),
         EXPORT,

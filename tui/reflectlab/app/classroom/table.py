@@ -83,11 +83,13 @@ def columns_for(width: int, is_live: bool) -> list[Column]:
         return Column(tr(heading), min(max(cell_len(tr(heading)), least), 11), cell, "right")
 
     is_wide = width >= _WIDE
+    # Translators: heads a column of 16 characters.
     middle = [Column(tr("Lesson and step"), 25 if width >= _WIDE + 15 else 16, _place)]
     if is_wide or not is_live:
         # Translators: heads the numbers of the lessons that a learner has finished.
         middle.append(Column(tr("Finished"), 9, _finished))
     middle += [
+        # Translators: heads a column of 11 characters.
         figure(tr_later("Predictions"), 8, _predictions),
         figure(tr_later("Tasks"), 3, lambda row, _: _count(len(row.tasks))),
     ]
@@ -101,6 +103,7 @@ def columns_for(width: int, is_live: bool) -> list[Column]:
         return [Column(tr("Learner"), min(max(rest, 8), 40), _name), *middle]
     name = min(max(rest - 9, 8), max(20, rest // 2), 42)
     last = max(rest - name - _GAP, 1)
+    # Translators: heads a column of 7 characters, with how long a learner has needed help.
     stuck = Column(tr("Stuck"), last, _stuck if last >= 17 else _how_long)
     return [Column(f"  {tr('Learner')}", name, _name), *middle, stuck]
 
