@@ -18,15 +18,8 @@ _KEYS = "123456789"
 class VoteScreen(Chooser[int]):
     """No choice has the focus at first, so a key that was meant for the bench casts no vote."""
 
-    AUTO_FOCUS = ""
-    DEFAULT_CSS = """
-    VoteScreen {
-        VerticalScroll { height: auto; max-height: 10; margin-bottom: 1; }
-        #question { text-style: bold; }
-        Button { width: 100%; margin-top: 1; background: $panel; text-align: left; }
-        Button:focus { color: $text-primary; text-style: bold reverse; }
-    }
-    """
+    AUTO_FOCUS = "VerticalScroll"
+    CSS_PATH = "vote.tcss"
     BINDINGS = [
         *(Binding(key, f"choose({at})", show=False) for at, key in enumerate(_KEYS)),
         Binding("down", "app.focus_next", show=False),
@@ -42,7 +35,7 @@ class VoteScreen(Chooser[int]):
         poll = self.poll
         with self.dialog(tr("The class votes"), tr("number or click to vote · esc later")):
             if poll.about:
-                yield VerticalScroll(Static(Content(escape_controls(poll.about))), can_focus=False)
+                yield VerticalScroll(Static(Content(escape_controls(poll.about))))
             yield Static(Content(escape_controls(tr(poll.question))), id="question")
             for at, choice in enumerate(poll.choices):
                 label = f"{'●' if at == poll.chosen else '○'} {at + 1}  {one_line(tr(choice))}"
