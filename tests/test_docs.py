@@ -19,7 +19,7 @@ from tests.samples import RIGHT, WRONG, task_file
 
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "tui" / "reflectlab"
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 ROW = {"prompt": "What is 2 and 2?", "check": {"kind": "number", "expected": 4}}
 FILES = {
     "tasks.jsonl": json.dumps(ROW),
@@ -33,6 +33,10 @@ FILES = {
 
 def text_of(page):
     return page.read_text(encoding="utf-8")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def shell_lines(page):
@@ -57,7 +61,7 @@ def on_loopback(words, url):
     return words + extra
 
 
-@pytest.mark.parametrize("page", filter(commands_in, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", filter(commands_in, PAGES), ids=name_of)
 def test_the_commands_of_a_page_run_in_order(page, command, server, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("REFLECTLAB_BASE_URL", server.url)
@@ -125,14 +129,19 @@ def test_every_page_installs_it_as_the_readme_does():
     assert installs == {it for it in shell_lines(PAGES[0]) if it.startswith("python3 -m venv")}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
+    broken = []
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
         target = page.parent / path if path else page
-        assert target.exists(), path
-        headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE) if anchor else []
-        slugs = [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings]
-        assert not anchor or anchor in slugs, (path, anchor)
+        if not target.exists() or (anchor and anchor not in anchors_in(target)):
+            broken.append(f"{path}#{anchor}".rstrip("#"))
+    assert not broken, " ".join(broken)
 
 
 def test_the_architecture_guide_names_only_paths_that_exist():
