@@ -42,6 +42,7 @@ P:PresenterScreen
 4:PromptsScreen j:JudgeFileScreen
 4:PromptsScreen s:NameScreen
 4:PromptsScreen a:RepliesToRateScreen ctrl+r:RunPicker enter enter:RatingScreen n:NoteScreen
+5:LessonsScreen n:MakerScreen enter:TickTasksScreen
 5:LessonsScreen enter:BenchScreen 5:LessonsScreen
 """.strip().splitlines()
 
