@@ -44,7 +44,7 @@ class _Row(NamedTuple):
     label: str
     parts: tuple[Styled | str, ...]
     is_obvious: bool = False
-    """The first to go when room is short, since RIGHT stands just above."""
+    """The first to go when room is short, since another row says as much."""
     is_answer: bool = False
     is_to_come: bool = False
     aside: tuple[Styled, ...] = ()
@@ -81,6 +81,8 @@ class CheckerPane(Pane):
                 # The strip says what is to come, and the list needs the rows.
                 while parts and (isinstance(last := rows[-1], Line) or last.is_to_come):
                     rows.pop()
+                if not self._holds(_aligned(rows)):
+                    rows = [it for it in rows if isinstance(it, Line) or not it.is_to_come]
             if parts:
                 heads = (at for at, it in enumerate(rows) if isinstance(it, _Row) and it.is_answer)
                 self._followed_line = max(heads, default=0)
@@ -207,7 +209,8 @@ def _round(state: RunState, round: int, before: Grade) -> Iterator[_Row | Line]:
     label = tr(state.kind.second_try.finding)
     if revised := state.grades.get(round):
         change = compare(before.outcome, revised.outcome)
-        yield from _answer(label, revised, round == max(state.grades), change)
+        is_as_before = revised.why == before.why
+        yield from _answer(label, revised, round == max(state.grades), change, is_as_before)
     elif not state.result:
         yield _to_come(label)
     elif state.result.grade.outcome is not Outcome.DOWN:
@@ -223,7 +226,11 @@ def _expected(task: Task) -> str:
 
 
 def _answer(
-    label: str, grade: Grade, is_latest: bool, change: Change | None = None
+    label: str,
+    grade: Grade,
+    is_latest: bool,
+    change: Change | None = None,
+    is_as_before: bool = False,
 ) -> Iterator[_Row]:
     read: list[Styled] = []
     aside: tuple[Styled, ...] = ()
@@ -238,7 +245,8 @@ def _answer(
     yield _Row(label, (badge(grade.outcome), *read), is_answer=True, aside=aside)
     if not grade.tests or grade.outcome is Outcome.DOWN:
         is_listed_below = is_latest and bool(grade.own_faults)
-        yield _Row("", ((str(grade.why), MUTED),), is_listed_below or _says_only_right(grade))
+        is_obvious = is_as_before or is_listed_below or _says_only_right(grade)
+        yield _Row("", ((str(grade.why), MUTED),), is_obvious)
     elif not is_latest and (error := first_error(grade.tests)):
         yield _row("", (error, MUTED))
     if change:
