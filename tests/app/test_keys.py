@@ -27,7 +27,7 @@ def actions_of(kind):
 def test_each_key_that_vs_code_takes_has_a_second_that_nothing_else_uses():
     found = set()
     for module in walk_packages(reflectlab.app.__path__, "reflectlab.app."):
-        if module.name.endswith("posix_driver"):
+        if module.name.endswith(("posix_driver", "__main__")):
             continue
         for kind in vars(import_module(module.name)).values():
             if isclass(kind) and kind.__module__ == module.name and "BINDINGS" in vars(kind):

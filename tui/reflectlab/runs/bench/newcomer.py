@@ -1,8 +1,7 @@
 """Who is offered the three ways to begin."""
 
 from reflectlab.core.handout_folders import handouts_dir
-from reflectlab.core.paths import exists
-from reflectlab.lessons.progress import load_progress
+from reflectlab.core.paths import data_dir, exists
 from reflectlab.runs.bench.example import is_example
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.writer import runs_dir
@@ -18,7 +17,6 @@ def shows_example(bench_state: BenchState) -> bool:
 
 def has_history() -> bool:
     """Watching a replay leaves none."""
-    if any(map(exists, (runs_dir(), handouts_dir(), TaskStore().path))):
-        return True
-    progress = load_progress()
-    return bool(progress.finished or progress.reached)
+    # Importing the lessons for this path would delay the first screen.
+    progress = data_dir() / "lesson-progress.json"
+    return any(map(exists, (runs_dir(), handouts_dir(), TaskStore().path, progress)))
