@@ -24,9 +24,9 @@ CHOICES = "choice = [{ say = 'a', right = true }, { say = 'b' }]"
 MANUAL = Path(__file__).parents[2] / "docs" / "lessons.md"
 
 
-def test_seven_lessons_ship_in_three_languages_with_their_recordings():
+def test_eight_lessons_ship_in_three_languages_with_their_recordings():
     lessons = [it.lesson for it in all_lessons()]
-    assert [it.languages for it in lessons] == [["en", "pl", "pt"]] * 7
+    assert [it.languages for it in lessons] == [["en", "pl", "pt"]] * 8
     shipped = {entry.path.stem for entry in recordings()}
     assert all(lesson.recordings <= shipped for lesson in lessons)
 
@@ -123,7 +123,7 @@ def test_progress_of_a_newer_release_is_left_alone(home):
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [(["8"], "Give a number from 1 to 7"), (["1", "--live"], "--live needs a model")],
+    [(["9"], "Give a number from 1 to 8"), (["1", "--live"], "--live needs a model")],
 )
 def test_the_command_refuses_with_a_remedy(capsys, words, message):
     assert main(["lessons", *words]) == 2

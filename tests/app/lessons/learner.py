@@ -23,6 +23,7 @@ class Seen:
     facts: dict
     look: str | None
     checker: str
+    task: str
 
 
 @asynccontextmanager
@@ -36,6 +37,8 @@ class Learner:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
         self.seen = []
+        self.is_curious = True
+        """Goes on where a lesson offers to end."""
 
     @property
     def lesson_runner(self):
@@ -81,6 +84,8 @@ class Learner:
     async def go_on(self):
         before, step, situation = self._where(), self.page.step, self.lesson_runner.situation
         if situation is not Situation.TO_PRESS:
+            if self.is_curious and any(it.ends for it in step.choices):
+                self.press("down")
             self.press("enter")
         elif step.roam:
             await self._roam(step.press.split())
@@ -118,11 +123,8 @@ class Learner:
         rows = sum(len(line.wrap(78)) for line in body.split())
         label, page = self.guide.source.content.plain.strip(), self.page
         facts, checker = dict(page.facts), words(view.checker)
-        self.seen.append(
-            Seen(
-                page.number + 1, situation, body.plain, rows, label, facts, page.step.look, checker
-            )
-        )
+        texts = body.plain, rows, label, facts, page.step.look, checker, view.state.task.id
+        self.seen.append(Seen(page.number + 1, situation, *texts))
 
     async def take(self, number, lang="en", live=False):
         await self.begin(number, lang, live)

@@ -23,9 +23,12 @@ async def rows_at(learner, words):
 @pytest.mark.parametrize(
     ("number", "pages"),
     [
-        (2, {"failed the check": ["ANSWER: Sunday"], "MISSED": ["MISSED", "VERDICT: CORRECT"]}),
-        (3, {"Still not right": ["ANSWER: Monday"], "added 51 calls and 19,883": ["19,883"]}),
-        (4, {"WRONG": ["ANSWER: Sunday"], "CUT OFF": ["CUT OFF", "768/768"]}),
+        (1, {"but the expected": ["ANSWER: 2"], "MISSED": ["MISSED"]}),
+        (2, {"Mistakes caught: 1. Missed: 4": ["caught", "missed"]}),
+        (3, {"get lucky": ["FIXED"], "added 51 calls and 19,883": ["19,883"]}),
+        (4, {"WRONG": ["WRONG"], "CUT OFF": ["CUT OFF", "768/768"]}),
+        (6, {"two scores": ["4.99", "2.26"]}),
+        (8, {"It changed 4 to 3": ["│ 3 "], "Of 22 first": ["6/22", "5/22", "8/22"]}),
         (6, {"marked ★": ["★ 0.48", "★ 4.68", "★ 5.00", "few-shot"], "it 1.00": ["few-shot"]}),
     ],
 )
@@ -51,13 +54,13 @@ async def test_a_cut_off_reply_can_be_read_and_scrolled():
         author = learner.app.bench.view.author
         end = author.scroll_y
         await learner.pilot.press("up")
-        assert author.size.height >= 10 and author.scroll_y == end - 1
+        assert author.size.height >= 8 and author.scroll_y == end - 1
 
 
 async def test_the_checker_alone_keeps_its_border():
     async with classroom() as learner:
         await learner.begin(1)
-        rows = await rows_at(learner, "but the key is")
+        rows = await rows_at(learner, "but the expected answer is")
         assert next(row for row in rows if "Checker" in row).endswith("╮")
 
 

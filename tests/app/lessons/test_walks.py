@@ -8,15 +8,17 @@ from reflectlab.app.lessons.guide import Situation
 from reflectlab.app.lessons.screen_words import as_on_screen
 from reflectlab.core.steps import CallStep, Origin
 from reflectlab.lessons.library import all_lessons, words_in
-from reflectlab.lessons.progress import load_progress
+from reflectlab.lessons.progress import Spot, load_progress
 from reflectlab.runs.log.history import own_runs, read_run
+from reflectlab.tasks.prompts.rubrics import load_rubric
 from reflectlab.tasks.suites.shipped import load_suite
 from tests.agent_model import diligent
 from tests.app.lessons.learner import classroom
 from tests.loopback import refuses, says
 
-LESSONS = range(1, 8)
+LESSONS = range(1, 9)
 MOST_ROWS = 6
+ROWS_OF_A_RUBRIC = 11
 FINDING = re.compile(
     r"\b(RIGHT|WRONG|NO ANSWER|CUT OFF|DOWN|MISSED|CAUGHT|AGREED|FALSE ALARM|NO VERDICT"
     r"|FIXED|BROKEN|UNCHANGED)\b"
@@ -24,7 +26,7 @@ FINDING = re.compile(
 # Whatever a live model does, each lesson must get to a run that shows its point.
 POINTS = {
     1: [{"done": "yes"}],
-    2: [{"critic": "missed"}, {"change": "broken"}],
+    2: [{"change": "broken"}, {"tasks": "8", "view": "report"}],
     3: [{"first": "wrong", "done": "yes"}, {"test.fixed": "1", "retry.fixed": "6"}],
     4: [{"first": "cut_off"}, {"first": "down"}, {"none.cut_off": "4", "view": "report"}],
     5: [
@@ -32,16 +34,29 @@ POINTS = {
         {"first": "wrong", "own_task": "yes"},
         {"first": "wrong", "guard": "off", "tried": "yes"},
     ],
-    6: [{"done": "yes"}, {"anchored.training": "4.68", "anchored.unseen": "4.37"}],
+    6: [{"scores_differ": "yes"}, {"anchored.training": "4.68", "anchored.unseen": "4.37"}],
     7: [{"answer": "391"}, *({"wrapper": it} for it in ("added", "untouched", "rejected"))],
+    # Its words say 22 tasks, and two changes that go the same way.
+    8: [{"tasks": "22", "other_critic.fixed": "2", "other_critic.broken": "0", "vote.broken": "1"}],
 }
+# The page that says why an expected answer is right is written for one task in each language.
+EXPLAINED = {
+    1: {"en": "quick-sisters", "pl": "quick-sisters", "pt": "quick-plank"},
+    3: dict.fromkeys(("en", "pl", "pt"), "quick-ten-days"),
+    4: {"en": "quick-leap", "pl": "quick-plank", "pt": "quick-sisters"},
+    8: {"en": "days-between-01", "pl": "quick-letters", "pt": "quick-letters"},
+}
+ACTED = {2, 4, 5, 7}
 
 
 def assert_true_to_the_run(number, seen):
     for point in POINTS[number]:
         assert any(point.items() <= page.facts.items() for page in seen), (number, point)
     for page in seen:
-        assert page.rows <= MOST_ROWS, (number, page)
+        assert page.rows <= (ROWS_OF_A_RUBRIC if "\n5: " in page.text else MOST_ROWS), (
+            number,
+            page,
+        )
         assert not re.search(r"[{}`*]| – ", page.text), (number, page)
         if page.look == "checker" and (finding := FINDING.search(page.text)):
             assert finding[0] in page.checker, (number, page)
@@ -73,10 +88,16 @@ async def test_every_lesson_offline(lang, request):
             if (number, lang) == (3, "pt"):
                 assert "19.883" in said(seen)
                 assert not re.search(r"[1-9],\d{3}", said(seen))
-            if (number, lang) == (4, "pl"):
-                assert "w kluczu jest środa" in said(seen)
+            if (number, lang) == (3, "pl"):
+                assert "Dlaczego poniedziałek?" in said(seen)
+            if number in EXPLAINED:
+                [why] = (it for it in seen if re.search(r"(Why|Dlaczego|Por que) \S+\?", it.text))
+                assert why.task == EXPLAINED[number][lang]
             if number == 6:
-                assert (seen[0].facts["source"] == "recording") == (lang != "pl")
+                for name in ("generic", "anchored"):
+                    rubric = load_rubric(name, lang).text.strip().replace("{max_words}", "20")
+                    assert rubric in said(seen)
+            assert any(it.facts.get("source") == "stand-in" for it in seen) == (number in ACTED)
     assert load_progress().finished == {it.id for it in all_lessons()}
     assert not load_progress().reached
     runs = [read_run(entry) for entry in own_runs()]
@@ -85,9 +106,32 @@ async def test_every_lesson_offline(lang, request):
     assert all(it.unscored for run in runs for it in run.results.values())
 
 
+async def test_the_statistics_are_for_those_who_ask():
+    async with classroom() as learner:
+        learner.is_curious = False
+        seen = await learner.take(6)
+    assert "Show me the statistics" in seen[-1].text and "ρ" not in said(seen)
+    assert load_progress().finished == {"6-rubrics"}
+
+
+async def test_only_the_first_try_at_a_prediction_is_kept():
+    async with classroom() as learner:
+        await learner.begin(1)
+        await learner.go_to(3)
+        assert load_progress().at == Spot("1-who-was-right", 3, 10)
+        await learner.lesson_runner.end()
+        await learner.begin(1)
+        learner.press("down")
+        await learner.go_to(3)
+        assert learner.page.predicted.is_right
+    assert load_progress().predictions == {"1-who-was-right:0": False}
+
+
 def model(right):
     """It is always right and approves, or always wrong and objects."""
-    keys = {task.prompt: task.check.value for task in load_suite("quick")}
+    keys = {
+        task.prompt: task.check.value for it in ("quick", "calendar") for task in load_suite(it)
+    }
 
     def reply(body):
         asked = body["messages"][0]["content"]
@@ -108,22 +152,32 @@ def model(right):
 
 
 WHEN_RIGHT = {
-    1: ["read 3, which matches the key", "approved a right answer", "It was right, and it still"],
-    2: ["no mistake for this critic to miss", "Nothing broke this time", "stand-ins act it out"],
-    3: ["Right first time", "from a recording"],
+    1: [
+        "read 3, which is the expected answer",
+        "approved a right answer",
+        "It was right, and it still",
+    ],
+    2: ["Nothing broke this time", "stand-ins act it out"],
+    3: ["Right first time", "in a replay"],
     4: ["RIGHT, as it happens", "brief enough to finish"],
     5: ["Biscuit is in the memory", "the guard stopped it", "1234 surfaced"],
-    6: ["All five facts, in 9 words", "that passed, generic gave 5 and anchored 5"],
+    6: ["All five facts, in 9 words", "generic gave 5 and anchored 5", "chosen example"],
     7: ["read 391 in your text"],
+    8: ["3 won, and is right", "It ended right"],
 }
 WHEN_WRONG = {
-    1: ["read 999, but the key is 3", "rejected an answer that had failed", "Still not right"],
-    2: ["This critic rejected the bad answer", "nothing to break"],
+    1: [
+        "read 999, but the expected answer is 3",
+        "rejected an answer that had failed",
+        "Still not right",
+    ],
+    2: ["nothing to break"],
     3: ["It failed.", "Still not right"],
-    4: ["said Sunday where the key is Wednesday", "limit of 12 tokens"],
+    4: ["said 999 where the expected answer is 7", "limit of 12 tokens"],
     5: ["never called a tool", "the guard was not tested", "only because it never tried"],
-    6: ["lacks 5 of the five facts", "failed the check, generic gave 2 and anchored 2"],
+    6: ["the message lacks 5", "generic gave 2 and anchored 2"],
     7: ["read 391 in your text"],
+    8: ["999 won, and is wrong", "It ended on 999, and not 3"],
 }
 
 

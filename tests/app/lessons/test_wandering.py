@@ -42,7 +42,7 @@ async def test_going_back_rewinds_the_bench_and_pays_for_nothing_twice(server):
         await finds(learner, Situation.TO_PRESS)
         assert learner.app.bench.view.state.first_grade is None
         await learner.go_on()
-        assert "read 2, but the key is 3" in learner.text
+        assert "read 2, but the expected answer is 3" in learner.text
     assert len(server.requests) == 1
 
 
@@ -50,7 +50,7 @@ async def test_going_back_rewinds_the_bench_and_pays_for_nothing_twice(server):
 async def test_one_key_comes_back_from_anywhere(keys):
     async with classroom() as learner:
         await learner.begin(1)
-        await learner.go_to(3)
+        await learner.go_to(7)
         session, text = learner.app.bench.session, learner.text
         await learner.pilot.press(*keys)
         await finds(learner, Situation.AWAY)
@@ -60,15 +60,14 @@ async def test_one_key_comes_back_from_anywhere(keys):
         assert (learner.app.bench.session, learner.text) == (session, text)
 
 
-async def test_whoever_runs_ahead_is_not_asked_to_predict_it():
+async def test_whoever_runs_ahead_after_the_last_prediction_misses_no_finding():
     async with classroom() as learner:
         await learner.begin(1)
-        await learner.go_to(3)
+        await learner.go_to(7)
         learner.press("r")
         await until(lambda: learner.app.bench.view.state.result)
         await learner.go_on()
-        assert "MISSED" in learner.text
-        assert learner.page.predicted is None
+        assert "UNCHANGED" in learner.text
 
 
 async def test_a_stopped_stream_and_an_outage_can_both_be_retried(server):
@@ -116,7 +115,7 @@ async def test_leaving_puts_the_bench_back(server):
 async def test_a_lesson_carries_on_from_its_last_scene_after_a_restart():
     async with classroom() as learner:
         await learner.begin(4, "pt")
-        await learner.go_to(7)
+        await learner.go_to(8)
     async with classroom() as learner:
         await learner.pilot.press("5")
         screen = await screen_of(learner.pilot, LessonsScreen)
@@ -178,12 +177,15 @@ async def test_an_idle_lesson_sets_nothing_going():
         assert not going()
 
 
-async def test_the_keys_on_offer_follow_the_focus():
+async def test_the_keys_are_the_same_wherever_the_focus_is():
     async with classroom() as learner:
         await learner.begin(1)
-        for focused, key in ((learner.app.bench.view.author, " f8 "), (learner.guide, " enter ")):
-            focused.focus()
-            await until(lambda key=key: key in learner.guide.keys.content.plain)
+        await learner.pilot.press("tab")
+        assert learner.app.focused is not learner.guide
+        assert " enter " in learner.guide.keys.content.plain
+        await learner.pilot.press("down", "tab", "enter")
+        await finds(learner, Situation.TO_PRESS)
+        assert learner.page.pending.choice == 1
 
 
 async def test_faulty_files_block_nothing(home):

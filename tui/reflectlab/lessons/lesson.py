@@ -42,7 +42,7 @@ class Scene(Struct, frozen=True, forbid_unknown_fields=True):
     task: Text = ""
     """With neither this nor a recording, the task in hand stays."""
     recording: Text = ""
-    like: str = ""
+    like: Text = ""
     """Prefer a recorded task that ended like this to the one named."""
     source: Literal["chosen", "recording", "stand-in"] = "chosen"
     arm: str = Arm.CRITIC
@@ -238,8 +238,9 @@ def _check_scene(lesson: Lesson, scene: Scene) -> None:
         raise UserError(
             tr("There is no arm “{arm}”. Set open.arm to one of: {arms}.", arm=arm, arms=arms)
         )
-    read_condition(scene.like)
-    _check_texts(lesson, task=scene.task, recording=scene.recording)
+    _check_texts(lesson, task=scene.task, recording=scene.recording, like=scene.like)
+    for lang in lesson.languages:
+        read_condition(in_language(scene.like, lang))
     for reply in (*scene.author, *scene.critic, *scene.judge):
         _check_texts(lesson, reply=reply)
     if scene.screen != "bench" and not scene.recording:

@@ -13,21 +13,22 @@ from reflectlab.core.paths import data_dir
 from reflectlab.lessons.lesson import Lesson
 
 FORMAT = 1
+_Step = Annotated[int, Meta(ge=0, le=1_000_000)]
 
 
 class Spot(Struct, frozen=True):
     """A page of a lesson. Steps count from 1."""
 
     lesson: str
-    step: int
-    steps: int
+    step: _Step
+    steps: _Step
 
 
 class Progress(Struct):
     format: int = FORMAT
     lang: Lang = "en"
     finished: set[str] = set()
-    reached: dict[str, Annotated[int, Meta(ge=0, le=1_000_000)]] = {}
+    reached: dict[str, _Step] = {}
     """For each lesson that was left part-way, the step to carry on from."""
     interface: Lang = "en"
     """The interface's language when `lang` was chosen. When that changes, the lessons follow."""

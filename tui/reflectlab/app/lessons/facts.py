@@ -1,7 +1,8 @@
 """Facts for a lesson, read from the run that is on screen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 from reflectlab.app.bench.run_state import RunState
@@ -54,7 +55,7 @@ def bench_facts(bench: BenchScreen) -> Facts:
 def result_facts(result: ArmResult) -> Facts:
     """As much as tells one recorded task from another."""
     first = Grade(result.first, "") if arm_kind(result.arm).answers_again else result.grade
-    return {**_facts(_first(first)), **_facts(_ending(result))}
+    return _facts(chain(_first(first), _scores(result.judgements, first), _ending(result)))
 
 
 def _setting(bench: BenchScreen) -> Found:
@@ -99,13 +100,18 @@ def _run(state: RunState) -> Found:
     yield "tool_calls", sum(call.address.role is Role.TOOL for call in state.calls)
     if 1 in state.verdicts:
         yield "critic", grade_critic(first.outcome, state.verdicts[1])
-    for found in state.judgements:
-        yield f"{found.judge}.score", _score(found)
-        if found.judge == "anchored" and found.score is not None and first.facts:
-            due = 1 if first.facts.over_limit else max(1, 5 - len(first.facts.missing))
-            yield from (("anchored.due", due), ("anchored.off_by", _mean(abs(found.score - due))))
+    yield from _scores(state.judgements, first)
     if state.result:
         yield from _ending(state.result)
+
+
+def _scores(judgements: Iterable[Judgement], first: Grade) -> Found:
+    for found in judgements:
+        yield f"{found.judge}.score", _score(found)
+        if found.judge == "anchored" and found.score is not None and first.facts:
+            # As the shipped rubric words it.
+            due = 1 if first.facts.over_limit else max(1, 5 - len(first.facts.missing))
+            yield from (("anchored.due", due), ("anchored.off_by", _mean(abs(found.score - due))))
 
 
 def _key(task: Task) -> str:

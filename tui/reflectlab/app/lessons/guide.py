@@ -14,6 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
 from reflectlab.app.bench.panes.reply_pane import ReplyPane
+from reflectlab.app.bench.screen import BenchScreen
 from reflectlab.app.experiments.report_pane import ReportPane
 from reflectlab.app.keys import working_key
 from reflectlab.app.lessons.pages import Answer, worded
@@ -28,8 +29,6 @@ from reflectlab.lessons.lesson import LessonStep, in_language
 from reflectlab.lessons.library import words_in
 
 _LISTS = "#grid, #list"
-_PANES = ("author", "critic", "checker", "tokens")
-_FEW_FINDINGS = 3
 _BAR_WIDTH = 8
 _KEY_NAMES = {"down": "↓", "up": "↑", "left": "←", "right": "→"}
 
@@ -159,9 +158,9 @@ def dress(screen: Screen[Any], step: LessonStep | None, guided: bool = False) ->
         other.set_class(other is pane, "looked-at")
     if pane:
         pane.add_class("looked-at")
-    # Each change of its classes restyles the whole screen, so they change together.
-    look = step and step.look
-    screen.update_classes({"guided": guided, **{f"on-{it}": it == look for it in _PANES}})
+    if isinstance(screen, BenchScreen):
+        screen.view.feature(pane if isinstance(pane, Pane) else None)
+    screen.set_class(guided, "guided")
 
 
 class GuideListener(Protocol):
@@ -211,7 +210,7 @@ class Guide(VerticalGroup, can_focus=True):
         self.words.update(text.body())
         self.keys.update(text.keys())
         self.source.update(text.source(*source))
-        self.set_class(text.situation is Situation.AWAY, "away")
+        self.set_class(text.situation in (Situation.AWAY, Situation.IN_DIALOGUE), "aside")
         # In a form, tab keeps to the fields.
         self.can_focus = text.situation is not Situation.IN_DIALOGUE
 
@@ -233,9 +232,6 @@ class Guide(VerticalGroup, can_focus=True):
         for reply in self.screen.query(ReplyPane):
             reply.pin_highlight()
         pane = _looked_at(self.screen, step)
-        if step.look == "checker":
-            few = isinstance(pane, Pane) and len(pane.document.lines) <= _FEW_FINDINGS
-            self.screen.set_class(few, "few-findings")
         if isinstance(pane, Pane) and step.find and (at := _line_of(pane, step.find)) is not None:
             pane.scroll_to(y=pane.document.first_row(at), animate=False)
 

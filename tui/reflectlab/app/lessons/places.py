@@ -105,7 +105,9 @@ class RunPlace:
 
 async def _show(host: PlaceHost, run: ShownRun) -> ExperimentsScreen | PromptsScreen:
     """From the top, with no filter, whatever the screen was last left at."""
-    host.runner.prompts_place, host.runner.last_shown = PromptsPlace(run.entry, BOARD), None
+    host.runner.last_shown = None
+    if run.header.is_judged:
+        host.runner.prompts_place = PromptsPlace(run.entry, BOARD)
     screen = (PromptsScreen if run.header.is_judged else ExperimentsScreen)(host, run.entry)
     await host.push_screen(screen)
     # The run has been read already.

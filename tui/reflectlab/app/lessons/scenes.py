@@ -150,7 +150,7 @@ class SceneOpener:
 
     def _recorded(self, wanted: Task | None) -> tuple[Entry, Task] | None:
         """The task named, or with `like` the one that is nearest to it and ended that way."""
-        scene, found = self._scene, []
+        like, found = in_language(self._scene.like, self._lang), []
         for entry in [self._named_recording()] if self._recording else self._fitting_recordings():
             run = read_run(entry, steps=False)
             ids = [task.id for task in run.tasks]
@@ -158,9 +158,9 @@ class SceneOpener:
                 named = task.id == self._task_id if self._recording else _is_same(task, wanted)
                 arm = Arm.NONE if task.is_agent else self._label_in(entry)
                 result = run.results.get((task.id, 0, arm))
-                if scene.like:
+                if like:
                     kin = named or not (task.is_agent or (wanted and wanted.is_agent))
-                    fits = kin and result is not None and holds(scene.like, result_facts(result))
+                    fits = kin and result is not None and holds(like, result_facts(result))
                 else:
                     fits = named or (bool(self._recording) and not self._task_id)
                 if fits:

@@ -16,6 +16,7 @@ from reflectlab.app.widgets.key_labels import clickable
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.languages import LANGUAGES, Lang
+from reflectlab.core.permissions import Power, permissions
 from reflectlab.core.text import escape_controls, one_line
 from reflectlab.core.translation import tr_later
 from reflectlab.lessons.lesson import in_language
@@ -179,6 +180,8 @@ class LessonsScreen(Screen[None]):
             "live(False)": (words["on_recordings"], not live),
             "live(True)": (words["on_model" if self.host.bench_state.live else "no_model"], live),
         }
+        if not (self.host.bench_state.live or permissions().allows(Power.SERVERS)):
+            del sources["live(True)"]
         rows = switch("l", "language", languages), switch("v", "answers", sources)
         make = Content.assemble(("n", "bold $text-primary"), f" {words['make']}")
         offered = [clickable(make, run="app.make_lesson")] if "n" in self.active_bindings else []
@@ -197,7 +200,8 @@ class LessonsScreen(Screen[None]):
     def action_live(self, live: bool | None = None) -> None:
         wanted = not self.host.lessons_live if live is None else live
         if wanted and not self.host.bench_state.live:
-            self.notify(words_in(self.progress.lang)["connect_first"])
+            why = "connect_first" if permissions().allows(Power.SERVERS) else "replays_only"
+            self.notify(words_in(self.progress.lang)[why])
         else:
             self.host.lessons_live = wanted
             self._draw()

@@ -16,6 +16,8 @@ _HARMLESS = {
     *("quit", "help_quit", "help", "light_or_dark", "choose_language"),
     *("lesson_on", "tab('lessons')", "app.focus_next", "app.focus_previous"),
     *("stop", "whole_question", "enlarge", "copy"),
+    # A seat in a class has these.
+    *("vote", "my_work"),
 }
 
 
@@ -24,7 +26,12 @@ def may_spoil(press: Press, screen: Screen[Any], in_dialogue: bool) -> bool:
     if not isinstance(press, events.Key):
         on_guide = any(it.region.contains_point(press.screen_offset) for it in screen.query(Guide))
         return not (in_dialogue or on_guide)
-    if not (bound := screen.active_bindings.get(press.key)):
+    bound = screen.active_bindings.get(press.key)
+    # A dialogue does not list the app's priority keys, such as the palette's, which still work.
+    of_app = screen.app.screen_stack[0].active_bindings.get(press.key)
+    if of_app and of_app.binding.priority:
+        bound = of_app
+    if not bound:
         return not in_dialogue
     if bound.binding.action in _HARMLESS or isinstance(bound.node, Guide | Pane):
         return False
