@@ -67,7 +67,7 @@ async def test_a_restart_brings_back_the_work_and_new_begins_again(server):
         tab = await first.device.sit("Ana")
         await tab.press(" ", then="plainly")
         await tab.press("n", then="New task")
-        await tab.press("What is 6 times 7?\t42", then="42")
+        await tab.press("What is 6 times 7?\t\t42", then="42")
         await tab.press("\x13", then="handed in")
         cookies = {it.key: it.value for it in first.device.http.cookie_jar}
     async with class_command() as again:

@@ -63,7 +63,7 @@ async def test_files_go_to_and_from_their_own_seat_only(held, monkeypatch):
     assert not list(uploads_in(held.learner("Bo").folder).iterdir())
 
     await (tab := await bo.sit()).press("n", then="New task")
-    await tab.press("What is 6 times 7?\t42", then="42")
+    await tab.press("What is 6 times 7?\t\t42", then="42")
     await tab.press("\x13", then="handed in")
     await tab.press("W", then="Download my tasks")
     await tab.socket.send_json(["stdin", "\r"])
