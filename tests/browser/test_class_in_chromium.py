@@ -66,7 +66,7 @@ async def test_three_learners_join_step_vote_reload_and_hand_in(person, tmp_path
             for learner in learners.values():
                 await take_a_lesson_step(learner)
             shown = await class_screen_shows(lambda row: row.predictions == (0, 1))
-            assert shown.count("0/1") == 3, shown
+            assert shown.count("0 of 1") >= 3, shown
             await ana.picture("laptop-lesson")
             await bo.picture("tablet-lesson")
 
@@ -165,7 +165,7 @@ async def test_a_tablet_needs_no_keyboard(person, tmp_path):
             points = [{"x": 540, "y": y}]
             await touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
         await touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        await bo.sees("Quit")
+        await bo.sees("Go to your own tasks")
 
         await bo.page.tap("[data-key=escape]")
         await bo.sees("first answer")

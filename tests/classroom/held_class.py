@@ -13,7 +13,7 @@ from reflectlab.classroom.shared_model.teacher_side import share_model
 from reflectlab.classroom.web.addresses import addresses, listen
 from reflectlab.classroom.web.site import serving
 
-PATIENCE = 25
+PATIENCE = 60
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 

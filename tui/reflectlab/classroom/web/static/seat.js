@@ -58,7 +58,7 @@ function takeTerminal(client) {
     body.style.height = `${visualViewport.height}px`;
     scrollTo(0, 0);
     const { clientWidth: width, clientHeight: height } = client.element;
-    const usual = Math.min(Math.max(width / 80, 15), 20);
+    const usual = Math.min(Math.max(Math.min(width / 72, height / 44), 14), 22);
     const largest = Math.min(width / 50, height / 33);
     terminal.options.fontSize = Math.floor(Math.max(8, Math.min(usual + zoom, largest)));
     client.fit();
@@ -78,7 +78,11 @@ function takeTerminal(client) {
       else if (kind === "resize") line.send(kind, value);
     },
   };
-  // These would open any address in a reply at a stray click, and let the clipboard be read.
+  // Without WebGL it has given up on the canvas too, and only that draws boxes without gaps.
+  if (!terminal.element.querySelector(".xterm-text-layer")) {
+    terminal.loadAddon(new client.canvasAddon.constructor());
+  }
+  // It would open any address in a reply at a stray click, and let the clipboard be read.
   client.weblinksAddon.dispose();
   terminal.options.linkHandler = { activate: (_, address) => offerLink(address) };
   terminal.parser.registerOscHandler(52, (data) => {
@@ -110,6 +114,8 @@ async function start() {
   if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", done));
   const faces = ["", "bold", "italic"].map((it) => document.fonts.load(`${it} 16px "Roboto Mono"`));
   await Promise.allSettled([import("./textual.js"), ...faces]);
+  // xterm.js needs this only at odd zooms, and a browser that imitates a tablet reports it wrongly.
+  if (Number.isInteger(devicePixelRatio)) delete ResizeObserverEntry.prototype.devicePixelContentBoxSize;
   window.takeTerminal = takeTerminal;
   window.onload();
 }
