@@ -41,7 +41,7 @@ if __name__ == "__main__":
             assert grade_reply(task.check, reply, prompt=task.prompt, lang=lang).outcome == "right"
         assert all(load_suite(name, lang) for name in SUITES)
         assert load_rubric("checklist", lang).criteria
-    assert len([it for it in all_lessons() if it.lesson]) == 7
+    assert len([it for it in all_lessons() if it.lesson]) == 8
     agent = Path(__file__).parent.parent / "examples" / "agente" / "agente.py"
     assert asyncio.run(OwnAgent(str(agent)).connect()).model
     asyncio.run(replay_and_open_each_screen())

@@ -5,7 +5,7 @@ from textual import events
 
 from reflectlab.app.lessons.guide import Situation
 from reflectlab.app.lessons.screen import LessonsScreen
-from tests.app.bench_driver import notices, screen_of, until
+from tests.app.bench_driver import screen_of, until
 from tests.app.lessons.learner import classroom
 
 OF_THE_GUIDE = {"lesson_on", "tab('lessons')", "quit", "act('next')", "act('back')"}
@@ -43,7 +43,7 @@ async def test_no_binding_moves_the_run_before_a_prediction(step, situation):
             assert (app.screen, on_show(learner)) == (app.bench, before), key
         assert opened == {"HelpScreen", "LanguageScreen", "WholeQuestionScreen"}
         assert learner.lesson_runner.situation is situation
-        assert "could give away" in notices(pilot)
+        assert "could give away" in learner.text
 
 
 async def test_no_click_does_but_those_on_the_guide_work():
@@ -52,6 +52,7 @@ async def test_no_click_does_but_those_on_the_guide_work():
         await learner.begin(1)
         await learner.go_to(5)
         await learner.pilot.pause()
+        await learner.pilot.press("r")
         before, words = on_show(learner), learner.guide.words.region
         for y in range(learner.guide.region.y):
             for x in range(0, 80, 3):

@@ -83,6 +83,8 @@ class GuideText:
             if page.predicted:
                 yield self._mark(page.predicted, "foreseen", "unforeseen")
             yield page.words.stylize_before(DOUBTFUL) if page.failed else page.words
+            if page.held_back and self.situation is not Situation.WAITING:
+                yield Content.styled(self._words["held_back"], DOUBTFUL)
             yield from self._choices()
 
     def _choices(self) -> Iterator[Content]:

@@ -54,6 +54,8 @@ class Page:
     """Its scene could not be opened, and its words say why."""
     went_offline: bool = False
     """The server failed, and the scene starts again here without it."""
+    held_back: bool = False
+    """A key or a click was, so as not to spoil a prediction."""
 
     @property
     def is_asking(self) -> bool:

@@ -16,7 +16,7 @@ from reflectlab.app.lessons.walk import Walk
 from reflectlab.app.widgets.top_bar import TopBar
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
-from reflectlab.lessons.library import LessonFile, words_in
+from reflectlab.lessons.library import LessonFile
 from reflectlab.lessons.progress import Spot, load_progress
 
 
@@ -152,7 +152,8 @@ class LessonRunner:
         if key and key in self._keys_asked_for():
             await self._press_once(key)
         elif not isinstance(event, MouseUp):
-            self._host.bench.remind(words_in(walk.lang)["held_back"])
+            walk.page.held_back = True
+            self._draw()
         return True
 
     def _keys_asked_for(self) -> list[str]:
@@ -189,7 +190,16 @@ class LessonRunner:
         arrived = self._drawn is None
         on_lesson = situation not in (Situation.AWAY, Situation.IN_DIALOGUE)
         focused = on_lesson or screen.focused is guide
-        state = screen, page.number, situation, page.cursor, label, focused, screen.size
+        state = (
+            screen,
+            page.number,
+            situation,
+            page.cursor,
+            page.held_back,
+            label,
+            focused,
+            screen.size,
+        )
         if state == self._drawn:
             return
         self._drawn = state
