@@ -20,6 +20,7 @@ from tests.samples import RIGHT, WRONG, task_file
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "tui" / "reflectlab"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PYTHON_PAGE = ROOT / "docs" / "reference" / "python.md"
 ROW = {"prompt": "What is 2 and 2?", "check": {"kind": "number", "expected": 4}}
 FILES = {
     "tasks.jsonl": json.dumps(ROW),
@@ -49,6 +50,11 @@ def commands_in(page):
     return [words[1:] for words in lines if words[:1] == ["reflectlab"]]
 
 
+def files_in(page):
+    """Those that the page tells its reader to save."""
+    return dict(re.findall(r"ave this as `(\S+)`:\n\n```\w*\n(.*?)```", text_of(page), re.DOTALL))
+
+
 def on_loopback(words, url):
     """Every address becomes the test's own server, and nothing is downloaded or takes long."""
     words = words[: words.index(">")] if ">" in words else words
@@ -66,7 +72,7 @@ def test_the_commands_of_a_page_run_in_order(page, command, server, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("REFLECTLAB_BASE_URL", server.url)
     shutil.copytree(ROOT / "examples", "examples")
-    for name, text in FILES.items():
+    for name, text in (FILES | files_in(page)).items():
         Path(name).write_text(text, encoding="utf-8")
     for prompt in ("One?", "Two?"):
         command("tasks", "add", "--prompt", prompt, "--kind", "number", "--expected", 1)
@@ -90,7 +96,7 @@ def test_the_python_page_runs_and_prints_what_its_comments_say(
     monkeypatch.chdir(tmp_path)
     Path("quiz.csv").write_text(FILES["quiz.csv"], encoding="utf-8")
     names = {}
-    for block in python_in(ROOT / "docs" / "python.md"):
+    for block in python_in(PYTHON_PAGE):
         exec(block.replace("127.0.0.1:8000", server.url), names)
         promised = re.findall(r"^print\(.*\)  # (.*)", block, re.MULTILINE)
         printed = capsys.readouterr().out.splitlines()
@@ -101,7 +107,7 @@ def test_the_python_page_runs_and_prints_what_its_comments_say(
 
 
 def test_the_python_page_leads_with_the_example():
-    assert python_in(ROOT / "docs" / "python.md")[0] in text_of(ROOT / "examples" / "function.py")
+    assert python_in(PYTHON_PAGE)[0] in text_of(ROOT / "examples" / "function.py")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The public functions, which `import reflectlab` offers. See docs/python.md."""
+"""The public functions, which `import reflectlab` offers. See docs/reference/python.md."""
 
 import os
 import re
