@@ -150,3 +150,8 @@ def test_the_keys_of_the_quick_suite(lang):
         "weekday": f"{date(numbers['weekday'][1], 7, numbers['weekday'][0]):%A}",
     }
     assert all(validate(task).lang == lang for task in tasks.values())
+
+
+def test_the_figures_that_lesson_6_quotes_are_the_recordings(capsys):
+    assert main(["runs", "show", "sms-en-granite-3.3-8b"]) == 0
+    assert re.search(r"anchored .* 4\.39 \(9\) +4\.32 \(15\)", capsys.readouterr().out)

@@ -252,8 +252,9 @@ def _first_to_show(judged: bool) -> Entry | None:
     if not ((first := next(runs, None)) and first.shipped):
         return first
     fitting = (it for it in (first, *runs) if usual_lang() in it.header.prompts)
-    # With one arm, as an agent has, there would be nothing to compare.
-    return next((it for it in fitting if it.header.plan.arms[1:]), first)
+    # With one arm, as an agent has, or a lesson's two tasks, there would be nothing to compare.
+    ample = (it for it in fitting if it.header.plan.arms[1:] and it.header.task_count > 2)
+    return next(ample, first)
 
 
 def unused_name(stem: str, extension: str) -> Path:
