@@ -151,7 +151,7 @@ def _own_prompts(args: Namespace, plan: Plan, tasks: Sequence[Task]) -> OwnPromp
         and names <= _CRITICS_TEMPLATES
         and not any(arm_kind(it).has_critic for it in plan.arms)
     ):
-        raise does_nothing("--prompts", tr("This run has no critic arm."))
+        raise does_nothing("--prompts", tr("This run has no critic."))
     return own
 
 
@@ -221,7 +221,7 @@ def _tell_of_agent_tasks(args: Namespace, tasks: Sequence[Task], tell: Tell) -> 
         )
     if 0 < (plain := sum(not task.is_agent for task in tasks)) < len(tasks):
         if args.arms and args.arms != (Arm.NONE,):
-            tell(tr("Agent tasks have only the arm none."))
+            tell(tr("Agent tasks are answered only once."))
         tell(
             tr(
                 "Not agent tasks, and so not in the agent's score: {tasks:,}. "

@@ -45,12 +45,12 @@ def refuse_unused_in_plan(args: argparse.Namespace, plan: Plan, tasks: Sequence[
     arms = {arm for task in tasks for arm in plan.arms_of(task)}
     if arms == {Arm.NONE}:
         if args.arms != (Arm.NONE,):
-            refuse(args, ["--arms"], tr("Agent tasks have only the arm none."))
-        refuse(args, ["--rounds"], tr("The only arm is none, which has no rounds."))
+            refuse(args, ["--arms"], tr("Agent tasks are answered only once."))
+        refuse(args, ["--rounds"], tr("A first answer alone has no rounds."))
     if not any(arm_kind(arm).most_rounds(2) > 1 for arm in arms):
-        refuse(args, ["--rounds"], tr("None of these arms has rounds."))
+        refuse(args, ["--rounds"], tr("None of these approaches has rounds."))
     if not any(arm_kind(arm).gives_verdict for arm in arms):
-        refuse(args, ["--revise"], tr("This run has no critic arm."))
+        refuse(args, ["--revise"], tr("This run has no critic."))
     if not any(task.is_agent for task in tasks):
         refuse(args, ["--no-guard"], tr("None of these tasks is an agent task."))
     if all(task.reply is not None for task in tasks):

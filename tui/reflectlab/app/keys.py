@@ -7,6 +7,7 @@ shift+f5 too, but only while its debugger runs, and ctrl+c pressed twice quits e
 import os
 
 from reflectlab.core.permissions import permissions
+from reflectlab.core.translation import tr
 
 # The first is the one to show. Of these, a text box uses only f7, and tmux none.
 SECOND_KEYS = {
@@ -36,6 +37,12 @@ def working_key(key: str) -> str:
     elif os.environ.get("TERM_PROGRAM") == "vscode":
         kept = _KEPT_BY_VS_CODE
     return SECOND_KEYS[key][0] if key in kept else key
+
+
+def key_name(key: str) -> str:
+    """Every other key has its name printed on it."""
+    # Translators: the name of the space bar, on a key.
+    return tr("space") if key == "space" else key
 
 
 def is_second(key: str) -> bool:

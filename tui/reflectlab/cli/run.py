@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="from_run",
         type=not_blank,
         metavar="RUN",
-        help=tr("reuse that run's tasks and first answers, under other arms, critics or prompts"),
+        help=tr("reuse that run's tasks and first answers, with other --arms, critics or prompts"),
     )
     parser.add_argument(
         "--repeat", type=up_to(MOST["repeat"]), metavar="N", help=tr("run each task N times")

@@ -111,7 +111,7 @@ def _refuse_secrets(
             raise UserError(
                 tr(
                     "{source} seems to hold a secret in “{name}”, and logs and handouts would "
-                    "keep it. Leave that field out, and give a key in REFLECTLAB_API_KEY.",
+                    "keep it. Leave that field out, and give an API key in REFLECTLAB_API_KEY.",
                     source=source,
                     name=one_line(path[-1], 40),
                 )

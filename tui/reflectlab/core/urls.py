@@ -27,7 +27,7 @@ def normalise_url(typed: str) -> str:
         raise UserError(
             tr(
                 "The server address holds a password or a query. Leave that out, "
-                "and give a key in REFLECTLAB_API_KEY."
+                "and give an API key in REFLECTLAB_API_KEY."
             )
         )
     if parts.scheme not in ("http", "https") or not host or " " in typed or not typed.isprintable():

@@ -103,7 +103,7 @@ class LearnerRunScreen(FourPanes):
             "a",
             "next_track",
             tr_later("Branch"),
-            tooltip=tr_later("Show the next arm or branch that they tried"),
+            tooltip=tr_later("Show the next approach or branch that they tried"),
         ),
         Binding(
             "right",

@@ -7,6 +7,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
 
+from reflectlab.app.keys import key_name
 from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.key_labels import clickable
 from reflectlab.core.languages import LANGUAGES
@@ -71,7 +72,7 @@ class Welcome(Widget, can_focus=True):
             name = Content(f"{'›' if is_chosen else ' '} ") + names[place]
             button = name.pad_right(widest + 3 - name.cell_length)
             row = Content.assemble(
-                (f"{'enter' if is_chosen and not key else key:>5} ", _KEY),
+                (_in_column("enter" if is_chosen and not key else key_name(key)) + " ", _KEY),
                 button.stylize("bold reverse $accent" if is_chosen else "bold"),
                 (f" {tr(note)}", MUTED),
             )
@@ -93,6 +94,10 @@ class Welcome(Widget, can_focus=True):
         self.app.call_later(self.app.run_action, action)
 
 
+def _in_column(key: str) -> str:
+    return key.rjust(max(len("enter"), len(key_name("space"))))
+
+
 def _languages() -> Content:
     """It has no word to translate, as it is for someone who cannot read the rest."""
     names = (
@@ -102,5 +107,5 @@ def _languages() -> Content:
         )
         for code, name in LANGUAGES.items()
     )
-    key = clickable(Content.styled(f"{'L':>5}   ", _KEY), run="app.choose_language")
+    key = clickable(Content.styled(_in_column("L") + "   ", _KEY), run="app.choose_language")
     return key + Content("   ").join(names)

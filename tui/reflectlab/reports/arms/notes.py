@@ -33,11 +33,11 @@ _FIRST_ANSWERS_CUT = (
 )
 _ARM_CUT = (
     tr_later(
-        "{cut} of {total} answers in the {arm} arm were cut off, so that arm mostly measured its "
+        "{cut} of {total} answers in {arm} were cut off, so that approach mostly measured its "
         "token limit ({limit})."
     ),
     tr_later(
-        "{cut} of {total} answers in the {arm} arm were cut off, so that arm mostly measured the "
+        "{cut} of {total} answers in {arm} were cut off, so that approach mostly measured the "
         "server's own token limit ({limit})."
     ),
 )

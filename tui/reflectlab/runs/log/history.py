@@ -298,7 +298,7 @@ def read_run(entry: Entry, steps: bool | Callable[[Address], bool] = True) -> Pa
     if unknown := next((arm for arm in arms if arm.partition(":")[0] not in ARMS), None):
         raise UserError(
             tr(
-                "{path} has the arm “{arm}”, which this reflectlab lacks. Upgrade to open it.",
+                "{path} has the approach “{arm}”, which this reflectlab lacks. Upgrade to open it.",
                 path=entry.path,
                 arm=one_line(unknown, 60),
             )
