@@ -9,7 +9,6 @@ reply at 30 tokens a second, and presses other keys while the text comes.
 import asyncio
 import json
 import random
-import re
 import subprocess
 import sys
 import time
@@ -17,11 +16,14 @@ from contextlib import suppress
 
 import aiohttp
 import psutil
-from rig import ESCAPE, OURS, URL, load_server, now, own_home
+from rig import OURS, URL, load_server, now, own_home
 
 TOKENS, RATE = 300, 30
 SIZE = "width=120&height=36"
 KEYS_WHILE_STREAMING = 4
+STEPPED = "▶".encode()
+FOCUS_MOVED = b"Bench"
+"""A move of the focus draws the top bar again, and a reply's text never does."""
 
 
 class Learner:
@@ -42,12 +44,12 @@ class Learner:
         async for message in self.socket:
             if self.awaited and message.type is aiohttp.WSMsgType.BINARY:
                 wanted, seen = self.awaited
-                if not seen.done() and re.search(wanted, ESCAPE.sub(b"", message.data)):
+                if not seen.done() and wanted in message.data:
                     seen.set_result(None)
 
     def sees(self, wanted):
         self.awaited = wanted, asyncio.get_running_loop().create_future()
-        return asyncio.wait_for(self.awaited[1], 120)
+        return asyncio.wait_for(self.awaited[1], 60)
 
     async def press(self, key, effect):
         """Until the key's own effect is on the screen, and not just any new text."""
@@ -67,10 +69,6 @@ class Learner:
     async def leave(self):
         await self.socket.close()
         await self.http.close()
-
-
-STEPPED = rb"\S"
-FOCUS_MOVED = "[╭┏╔]".encode()
 
 
 def family(server):
@@ -104,7 +102,6 @@ async def measure(server, address, code, seats):
         print("    space:", spread([it for it, _ in steps]))
         print("    tab, while the text comes:", spread([it for _, own in steps for it in own]))
         await asyncio.sleep(TOKENS / RATE)
-        # The checker's step comes between the author's and the critic's.
     memory = [it.memory_full_info() for it in family(server)]
     print(
         f"  memory of {len(memory)} processes: {sum(it.rss for it in memory) / 1e9:.2f} GB RSS, "

@@ -42,8 +42,6 @@ if sys.platform != "win32":
         gc.collect()
         gc.freeze()
         _say_ready()
-        # Every key goes through the teacher's process, which therefore comes first.
-        os.nice(5)
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         for line in sys.stdin.buffer:
             if os.fork() == 0:

@@ -12,7 +12,7 @@ from typing import Any
 
 from textual.screen import Screen
 
-_PROCESSORS_FOR_DRAWING = (os.cpu_count() or 1) / 4
+_PROCESSORS_FOR_DRAWING = (os.cpu_count() or 1) / 6
 _FRAMES_AFTER_A_KEY = 3
 _LONGEST_PAUSE = 1.0
 _TURNS_TO_SETTLE = 40

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 import socket
+import sys
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -25,6 +26,7 @@ from reflectlab.core.translation import in_language, tr
 COOKIE = "reflectlab_seat"
 _COOKIE_SECONDS = 90 * 24 * 3600
 _LONGEST_FORM = 4096
+_OPEN_FILES = 8192
 _PHONE = re.compile(r"iPhone|iPod|Android.*Mobile")
 
 
@@ -33,8 +35,11 @@ async def serving(room: Room, seating: Seating, listener: socket.socket) -> Asyn
     # Any stranger's bad request would otherwise be printed over the teacher's screen.
     log = logging.FileHandler(room.folder / "seats.log", encoding="utf-8", delay=True)
     loggers = [logging.getLogger(it) for it in ("aiohttp", "textual-serve")]
+    _allow_many_connections()
     site = _Site(room, seating)
-    runner = web.AppRunner(site.application(), access_log=None, shutdown_timeout=1)
+    runner = web.AppRunner(
+        site.application(), access_log=None, keepalive_timeout=15, shutdown_timeout=1
+    )
     await runner.setup()
     await seating.open()
     try:
@@ -49,6 +54,18 @@ async def serving(room: Room, seating: Seating, listener: socket.socket) -> Asyn
             logger.removeHandler(log)
         log.close()
         room.save()
+
+
+def _allow_many_connections() -> None:
+    """macOS starts a program with room for 256, which thirty browsers can fill."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            if 0 <= allowed < _OPEN_FILES:
+                wanted = _OPEN_FILES if most < 0 else min(most, _OPEN_FILES)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 class _Site:
