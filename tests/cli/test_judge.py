@@ -57,6 +57,12 @@ def test_a_call_asks_for_few_tokens_with_the_rubric_first(judge, server, tmp_pat
     assert (body["max_tokens"], body["logprobs"]) == (5, True)
 
 
+def test_progress_counts_each_reply_once(judge, server):
+    server.script = ["3"]
+    told = judge(rows=[ROW, {**ROW, "id": "b", "reply": "Fifty."}]).err.splitlines()
+    assert [it.split()[0] for it in told if "generic 3" in it] == ["1/2", "2/2"]
+
+
 def test_a_plain_digit_is_labelled_and_no_digit_is_no_score(judge, server):
     server.script = [lambda body: "4" if "It is 51." in asked(body) else "Well, I think"]
     rows = [ROW, {**ROW, "id": "b", "reply": "Fifty."}]

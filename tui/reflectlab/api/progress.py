@@ -1,14 +1,13 @@
 """Progress of a run without the app, as lines of text."""
 
 from reflectlab.core.events import Emit, Event, Progress, Waiting
-from reflectlab.core.steps import Arm, ArmResult
+from reflectlab.core.steps import ArmResult
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 from reflectlab.reports.figures import arms_legend
 from reflectlab.reports.render.page import part_names
 from reflectlab.runs.authorship import arm_label, is_given
 from reflectlab.runs.experiment.experiment import Experiment
-from reflectlab.runs.log.records import RunKind
 from reflectlab.tasks.lookup import Tell
 
 
@@ -34,17 +33,13 @@ def result_lines(experiment: Experiment, tell: Messages, say: Tell | None) -> Em
 
     legend, outcomes = arms_legend(experiment.header.plan.arms), part_names()
     outcome_width = max(map(len, outcomes.values()))
-    is_judging = experiment.header.kind is RunKind.JUDGE
 
     def watch(event: Event) -> None:
         if isinstance(event, Progress):
             if isinstance(event.update, Waiting):
                 tell(event.update.reason)
-        elif isinstance(event, ArmResult) and say:
+        elif isinstance(event, ArmResult) and say and event.arm != tally.uncounted:
             grade, total = event.grade, str(tally.total)
-            if grade.keyless and event.arm == Arm.NONE and is_judging:
-                # Nothing has happened to a saved reply until it is judged.
-                return
             found = str(grade.why) if grade.answer is None else grade.answer
             outcome = "" if grade.keyless else outcomes[grade.outcome]
             if event.judgements or grade.keyless:

@@ -31,7 +31,7 @@ from reflectlab.runs.authorship import is_given
 from reflectlab.runs.context_window import window_warning
 from reflectlab.runs.dispatch import run_task
 from reflectlab.runs.experiment.tally import Cell, Tally, cell_of, defeated_the_check, is_unsettled
-from reflectlab.runs.log.records import Header, TaskCopy
+from reflectlab.runs.log.records import Header, RunKind, TaskCopy
 from reflectlab.runs.log.writer import RunLog, Warn
 from reflectlab.runs.setup import Setup
 from reflectlab.runs.turns import Turns
@@ -100,7 +100,8 @@ class Experiment:
         step_cache: StepCache | None = None,
     ) -> None:
         self.header, self.tasks, self.setup, self.log = header, list(tasks), setup, log
-        self.tally = Tally(earlier, counts_tokens=not header.plan.agent)
+        given = Arm.NONE if header.kind is RunKind.JUDGE else None
+        self.tally = Tally(earlier, counts_tokens=not header.plan.agent, uncounted=given)
         self.tally.expect(cell for job in self._jobs(tasks) for cell in self._cells(job))
         self.results = self.tally.results
         if self.tally.open:

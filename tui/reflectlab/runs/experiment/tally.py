@@ -29,7 +29,15 @@ def is_unsettled(result: ArmResult | None) -> bool:
 
 
 class Tally:
-    def __init__(self, earlier: Iterable[ArmResult] = (), counts_tokens: bool = True) -> None:
+    def __init__(
+        self,
+        earlier: Iterable[ArmResult] = (),
+        counts_tokens: bool = True,
+        uncounted: ArmLabel | None = None,
+    ) -> None:
+        """The `uncounted` arm takes no work, as with the saved replies that a judge is given."""
+        self.uncounted = uncounted
+        self.done = self._counted = 0
         self.results = {cell_of(result): result for result in earlier}
         self.open: set[Cell] = set()
         self.to_come = 0
@@ -47,6 +55,9 @@ class Tally:
         new = set(cells) - self._known
         self._known |= new
         self.open |= {cell for cell in new if is_unsettled(self.results.get(cell))}
+        counted = [cell for cell in new if cell[2] != self.uncounted]
+        self._counted += len(counted)
+        self.done += sum(cell not in self.open for cell in counted)
         self.to_come = max(0, self.to_come - len(new))
 
     def start_clock(self) -> None:
@@ -58,6 +69,7 @@ class Tally:
                 self._streaming[event.address] = event.update.usage.tokens_out
         elif isinstance(event, ArmResult):
             self.open.remove(cell_of(event))
+            self.done += event.arm != self.uncounted
             self._worked += event.calls > 0
             self.results[cell_of(event)] = event
         elif isinstance(event, StepEnded) and isinstance(event.step, CallStep):
@@ -68,11 +80,7 @@ class Tally:
 
     @property
     def total(self) -> int:
-        return len(self._known) + self.to_come
-
-    @property
-    def done(self) -> int:
-        return len(self._known) - len(self.open)
+        return self._counted + self.to_come
 
     @property
     def tokens_out(self) -> int:
