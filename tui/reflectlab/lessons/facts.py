@@ -137,7 +137,7 @@ def _read_clause(text: str) -> _Clause:
 
 def known_fact(name: str) -> str:
     if name not in KNOWN:
-        remedy = suggestion(name, KNOWN) or tr("See the list in docs/lessons.md.")
+        remedy = suggestion(name, KNOWN) or tr("See the list in docs/reference/teaching.md.")
         raise UserError(
             tr("There is no fact “{name}”. {remedy}", name=one_line(name, 40), remedy=remedy)
         )

@@ -197,7 +197,7 @@ def _convert(table: object, kind: type[_Part]) -> _Part:
     except msgspec.ValidationError as error:
         cause = one_line(str(error)).replace("Object ", "It ").replace(" - at `$.", " in `")
         raise UserError(
-            tr("{cause}. Compare it with the fields in docs/lessons.md.", cause=cause)
+            tr("{cause}. Compare it with the fields in docs/reference/teaching.md.", cause=cause)
         ) from None
 
 
