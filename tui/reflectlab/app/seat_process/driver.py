@@ -14,6 +14,7 @@ from textual.app import App
 from textual.driver import Driver
 from textual.drivers.web_driver import WebDriver
 from textual.geometry import Size
+from textual.message import Message
 
 from reflectlab.app.seat_process.pace import Pace
 
@@ -69,7 +70,7 @@ class SeatDriver(WebDriver):
         time.sleep(_LAST_SECONDS)
         os._exit(1)
 
-    def process_message(self, message: messages.Message) -> None:
+    def process_message(self, message: Message) -> None:
         self._loop.call_soon_threadsafe(self._pace.hurry)
         super().process_message(message)
 

@@ -49,7 +49,8 @@ class Launcher:
 
     async def until_loaded(self) -> None:
         said = self.get_ready().stdout
-        if not (said and await asyncio.to_thread(said.readline)):
+        assert said
+        if not await asyncio.to_thread(said.readline):
             raise UserError(tr("No seat can start. The cause is in {path}.", path=self._log))
 
     def launch(self, ticket: Ticket) -> subprocess.Popen[bytes]:
