@@ -101,20 +101,17 @@ class ChunkReader:
         self._rest += rest
         if len(self._rest) > _LONGEST_LINE:
             raise faults.not_an_api("endless")
-        for line in lines:
-            if line.startswith((b"data:", b"error:")):
-                yield from self._event(line)
-            elif line and len(self._stray) < 4096:
+        for line in filter(None, lines):
+            name, colon, payload = line.partition(b":")
+            if colon and name in (b"data", b"error"):
+                self._seen_event = True
+                payload = payload.strip()
+                if payload == b"[DONE]":
+                    self.done = True
+                elif payload and not self.done:
+                    yield self._parse(payload, name == b"error")
+            elif len(self._stray) < 4096:
                 self._stray += line
-
-    def _event(self, line: bytes) -> Iterator[Chunk]:
-        name, _, payload = line.partition(b":")
-        self._seen_event = True
-        payload = payload.strip()
-        if payload == b"[DONE]":
-            self.done = True
-        elif payload and not self.done:
-            yield self._parse(payload, is_error=name == b"error")
 
     def _parse(self, payload: bytes, is_error: bool = False) -> Chunk:
         try:

@@ -89,9 +89,10 @@ class Server:
         timeout = min(timeout, _LISTING_SECONDS)
         try:
             async with asyncio.timeout(timeout):
-                listing = read_listing(await client.get("/models"), self.url)
+                listing = read_listing(await client.get(f"{self.url}/models"), self.url)
         except TimeoutError:
             raise faults.stalled(timeout) from None
+        client.may_reuse = BY_NAME[listing.kind].reuses_connections
         if self.listing is None:
             await self._look_closer(listing.kind, timeout)
         for process in listing.processes:
@@ -206,7 +207,10 @@ class Server:
         throttle = self.lane(info.model).throttle
         flight = throttle.watch(timeout) if throttle else None
         try:
-            async with self.watchdog.watch(timeout) as heard, client.stream(body) as stream:
+            async with (
+                self.watchdog.watch(timeout) as heard,
+                client.stream(f"{self.url}/chat/completions", body) as stream,
+            ):
                 async for data in stream:
                     before = reply.characters
                     reply.add_all(reader.feed(data))

@@ -50,6 +50,8 @@ class Dialect:
     """Requests in flight may share one window, and it tells how many it serves at once."""
     hangs_up_on_repetition: bool = False
     """It ends the stream with no finish reason when the model repeats one token."""
+    reuses_connections: bool = False
+    """One connection may carry stream after stream. llama.cpp drops some of those."""
 
 
 _NO_PENALTIES = {"top_p": 1.0, "presence_penalty": 0.0, "frequency_penalty": 0.0}
@@ -88,6 +90,7 @@ DIALECTS = (
             "or the parser for your model's family."
         ),
         template_path="/tokenize",
+        reuses_connections=True,
         plain_sampling=_NO_PENALTIES | {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0},
     ),
     Dialect(

@@ -45,7 +45,9 @@ def could_be(name: str, info: ServerInfo) -> bool:
 
 def credited(listed: ServerInfo, answered: str | None) -> ServerInfo:
     """A gateway may list one name and answer with another model. The reply's word counts."""
-    if not answered or _bare(answered) in (_bare(listed.model), _bare(listed.model_name)):
+    if not answered or answered == listed.model:
+        return listed
+    if _bare(answered) in (_bare(listed.model), _bare(listed.model_name)):
         return listed
     return replace(listed, model=one_line(answered), weights=None, path_digest=None)
 
@@ -83,7 +85,7 @@ class Identity:
 
     def check_listed(self, listed: ServerInfo) -> None:
         now = self.expected(listed)
-        if self.kept and not is_same_model(self.kept, now):
+        if self.kept and self.kept != now and not is_same_model(self.kept, now):
             raise model_changed(name_beside(self.kept, now), name_beside(now, self.kept))
 
     def check_answer(self, listed: ServerInfo, answered: str | None) -> None:

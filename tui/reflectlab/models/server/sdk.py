@@ -1,13 +1,15 @@
 """OpenAI SDK, held to sending only what we choose and to raising only ServerFault."""
 
-import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, ItemsView
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
+import aiohttp
 import httpx2
+import msgspec
 import openai
 
 from reflectlab.core.explanations import explain
@@ -21,47 +23,89 @@ _USER_AGENT = f"reflectlab/{__version__}"
 _A_DAY = 86_400
 _CONNECT_SECONDS = 10
 _LARGEST_BODY = 8_000_000
+_IDLE_SECONDS = 2
+"""How long a connection is kept for the next request. vLLM closes its end after five."""
+_NEVER = -1
+# The SDK's transport lets some of aiohttp's errors through as they are.
+_NETWORK_ERRORS = (
+    openai.APIConnectionError,
+    httpx2.HTTPError,
+    httpx2.InvalidURL,
+    aiohttp.ClientError,
+    aiohttp.http.HttpProcessingError,
+    OSError,
+)
+
+
+class _Sdk(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """None of them would be sent, and building them is a sixth of a request's cost."""
+        return {}
+
+
+class _Headers(httpx2.Headers):
+    def items(self) -> ItemsView[str, str]:
+        """The transport sends these. They keep their capitals, which a simple server may need."""
+        return {name.decode(): value.decode() for name, value in self.raw}.items()
+
+
+_Ask = Callable[[_Sdk], Awaitable[Any]]
+_Parts = AsyncIterator[bytes]
 
 
 class Client:
     def __init__(self, url: str, key: str | None) -> None:
         self._url = url
         self._key = key
-        self._sdk = openai.AsyncOpenAI(
-            base_url=url,
+        self.may_reuse = False
+        """Whether the server is known to take one request after another on a connection."""
+        self._reuse_failed = False
+        self._is_local = is_loopback(url)
+        # Certificates are slow to load, and plain HTTP on this computer has no use for them.
+        self._certificates = (
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            if self._is_local and url.startswith("http:")
+            else httpx2.create_ssl_context(trust_env=not self._is_local)
+        )
+        try:
+            self._fresh, self._reusing = self._sdk(reuses=False), self._sdk(reuses=True)
+        except (ValueError, httpx2.InvalidURL):
+            raise _bad_proxy() from None
+        if not self._is_local and _proxy_for(url).startswith("socks"):
+            raise _bad_proxy()
+
+    def _sdk(self, reuses: bool) -> _Sdk:
+        async def replace_headers(request: httpx2.Request) -> None:
+            """The SDK copies OPENAI_* variables into headers for any host, so none of its stay."""
+            headers = {"User-Agent": _USER_AGENT, "Accept-Encoding": "identity"}
+            if request.content:
+                headers["Content-Type"] = "application/json"
+            if self._key:
+                headers["Authorization"] = f"Bearer {self._key}"
+            if not reuses:
+                headers["Connection"] = "close"
+            request.headers = _Headers(headers, encoding="utf-8")
+
+        # aiohttp parses in C, and hands over all that has arrived at once.
+        http_client = openai.DefaultAioHttpClient(
+            verify=self._certificates,
+            trust_env=not self._is_local,
+            follow_redirects=False,
+            # To aiohttp, 0 is no limit, and None is a hundred.
+            limits=httpx2.Limits(
+                max_connections=0, keepalive_expiry=_IDLE_SECONDS if reuses else _NEVER
+            ),
+            event_hooks={"request": [replace_headers], "response": [self._check_status]},
+        )
+        http_client.headers.clear()
+        return _Sdk(
+            base_url=self._url,
             api_key="unused",
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=self._http_client(),
+            http_client=http_client,
         )
-
-    def _http_client(self) -> httpx2.AsyncClient:
-        try:
-            return httpx2.AsyncClient(
-                trust_env=not is_loopback(self._url),
-                follow_redirects=False,
-                # llama.cpp drops some streams on a reused connection.
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
-                event_hooks={"request": [self._replace_headers], "response": [self._check_status]},
-            )
-        except (ImportError, ValueError, httpx2.InvalidURL):
-            raise ServerFault(
-                explain(
-                    "server.bad_proxy",
-                    "The proxy in ALL_PROXY, HTTP_PROXY or HTTPS_PROXY cannot be used. "
-                    "Unset it, or name an HTTP proxy.",
-                )
-            ) from None
-
-    async def _replace_headers(self, request: httpx2.Request) -> None:
-        """The SDK copies OPENAI_* variables into headers for any host, so none of its own stay."""
-        headers = {"Host": request.url.netloc.decode("ascii"), "User-Agent": _USER_AGENT}
-        if request.content:
-            headers["Content-Type"] = "application/json"
-            headers["Content-Length"] = str(len(request.content))
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
-        request.headers = httpx2.Headers(headers)
 
     async def _check_status(self, response: httpx2.Response) -> None:
         """Raise before the SDK does, as it would read an error page of any size."""
@@ -69,47 +113,56 @@ class Client:
             wait = None
             with suppress(ValueError):
                 wait = float(min(max(int(response.headers.get("retry-after", "")), 0), _A_DAY))
-            error = read_error_body(await _read(response), self._key)
+            error = read_error_body(await _read(response.aiter_bytes()), self._key)
             raise _Refused(faults.refusal(response.status_code, error, wait))
 
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        try:
-            yield
-        except _Refused as refused:
-            raise refused.fault from None
-        except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            raise _connection_fault(error, host_and_port(self._url)) from None
-
     async def get(self, url: str) -> bytes:
-        """The body at a URL of this server, or at a path under its base URL."""
-        return await self._body(self._sdk.get(url, cast_to=httpx2.Response, stream=True))
+        asked = self._body(lambda sdk: sdk.get(url, cast_to=httpx2.Response, stream=True))
+        async with asked as parts:
+            return await _read(parts)
 
     async def post(self, url: str, body: dict[str, Any]) -> bytes:
-        asked = self._sdk.post(url, body=body, cast_to=httpx2.Response, stream=True)
-        return await self._body(asked)
+        async with self.stream(url, body) as parts:
+            return await _read(parts)
 
-    async def _body(self, asked: Awaitable[Any]) -> bytes:
-        with self._faults():
-            response = await asked
-            try:
-                return await _read(response)
-            finally:
-                await response.aclose()
+    def stream(self, url: str, body: dict[str, Any]) -> AbstractAsyncContextManager[_Parts]:
+        """Leaving before the end closes the connection, which stops the model.
+
+        Await nothing else while reading: aiohttp drops what is unread when a connection breaks.
+        """
+        # A plain post skips the SDK's slow walk over typed parameters, and their import.
+        content = msgspec.json.encode(body)
+        return self._body(
+            lambda sdk: sdk.post(url, content=content, cast_to=httpx2.Response, stream=True)
+        )
 
     @asynccontextmanager
-    async def stream(self, body: dict[str, Any]) -> AsyncIterator[AsyncIterator[bytes]]:
-        """The bytes of a chat completion. Leaving closes the connection, which stops the model."""
-        with self._faults():
-            # A plain post skips the SDK's slow walk over typed parameters, and their import.
-            response = await self._sdk.post(
-                "/chat/completions", body=body, cast_to=httpx2.Response, stream=True
-            )
-            async with aclosing(response), in_batches(response.aiter_bytes()) as batches:
-                yield batches
+    async def _body(self, ask: _Ask) -> AsyncIterator[_Parts]:
+        try:
+            response = await self._send(ask)
+            async with aclosing(response), aclosing(response.aiter_bytes()) as parts:
+                yield parts
+        except _Refused as refused:
+            raise refused.fault from None
+        except _NETWORK_ERRORS as error:
+            raise _connection_fault(error, host_and_port(self._url)) from None
+
+    async def _send(self, ask: _Ask) -> Any:
+        reuses = self.may_reuse and not self._reuse_failed
+        try:
+            return await ask(self._reusing if reuses else self._fresh)
+        # A ValueError is a key that no header can hold, or a status line that is not text.
+        except (*_NETWORK_ERRORS, ValueError) as error:
+            fault = _connection_fault(error, host_and_port(self._url))
+        if not (reuses and fault.lost_contact):
+            raise fault
+        # Something on the way may close idle connections without saying so.
+        self._reuse_failed = True
+        return await self._send(ask)
 
     async def close(self) -> None:
-        await self._sdk.close()
+        await self._fresh.close()
+        await self._reusing.close()
 
 
 class _Refused(openai.OpenAIError):
@@ -119,13 +172,28 @@ class _Refused(openai.OpenAIError):
         self.fault = fault
 
 
-async def _read(response: httpx2.Response) -> bytes:
+async def _read(parts: _Parts) -> bytes:
     body = bytearray()
-    async for data in response.aiter_bytes():
+    async for data in parts:
         body += data
         if len(body) > _LARGEST_BODY:
             break
     return bytes(body)
+
+
+def _proxy_for(url: str) -> str:
+    proxies = {} if proxy_bypass(host_and_port(url)) else getproxies()
+    return proxies.get(url.partition(":")[0]) or proxies.get("all", "")
+
+
+def _bad_proxy() -> ServerFault:
+    return ServerFault(
+        explain(
+            "server.bad_proxy",
+            "The proxy in ALL_PROXY, HTTP_PROXY or HTTPS_PROXY cannot be used. "
+            "Unset it, or name an HTTP proxy.",
+        )
+    )
 
 
 def _connection_fault(error: BaseException, host: str) -> ServerFault:
@@ -136,7 +204,7 @@ def _connection_fault(error: BaseException, host: str) -> ServerFault:
     def caused_by(*kinds: type[BaseException]) -> bool:
         return any(isinstance(link, kinds) for link in chain)
 
-    if caused_by(socket.gaierror, httpx2.InvalidURL):
+    if caused_by(socket.gaierror, httpx2.InvalidURL, aiohttp.InvalidURL):
         return ServerFault(
             explain(
                 "server.unknown_host",
@@ -144,7 +212,7 @@ def _connection_fault(error: BaseException, host: str) -> ServerFault:
                 host=host,
             )
         )
-    if caused_by(httpx2.ConnectError) and caused_by(ssl.SSLError):
+    if caused_by(aiohttp.ClientConnectorError) and caused_by(ssl.SSLError):
         return ServerFault(
             explain(
                 "server.no_tls",
@@ -153,42 +221,8 @@ def _connection_fault(error: BaseException, host: str) -> ServerFault:
                 host=host,
             )
         )
-    if caused_by(httpx2.ConnectTimeout):
+    if caused_by(aiohttp.ConnectionTimeoutError):
         return faults.no_answer(host)
-    if caused_by(httpx2.ConnectError, httpx2.ProxyError):
+    if caused_by(aiohttp.ClientConnectorError, httpx2.ProxyError):
         return faults.connection_refused(host)
     return faults.broken_off(host)
-
-
-@asynccontextmanager
-async def in_batches(source: AsyncIterator[bytes]) -> AsyncIterator[AsyncIterator[bytes]]:
-    """Joins whatever has already arrived, so that a fast stream is handled in bulk.
-
-    It adds no delay: a batch ends as soon as the source has to wait for the network.
-    """
-    arrived: list[bytes] = []
-    news = asyncio.Event()
-
-    async def read() -> None:
-        async for data in source:
-            arrived.append(data)
-            news.set()
-
-    async def batches() -> AsyncIterator[bytes]:
-        while arrived or not reader.done():
-            if arrived:
-                batch = b"".join(arrived)
-                arrived.clear()
-                yield batch
-            else:
-                news.clear()
-                await news.wait()
-        reader.result()
-
-    reader = asyncio.create_task(read())
-    reader.add_done_callback(lambda _: news.set())
-    try:
-        yield batches()
-    finally:
-        reader.cancel()
-        await asyncio.gather(reader, return_exceptions=True)
