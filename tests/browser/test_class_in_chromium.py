@@ -1,5 +1,6 @@
 """A class from the learners' browsers, with the teacher's app beside it."""
 
+import json
 import zipfile
 
 from playwright.async_api import expect
@@ -141,6 +142,22 @@ async def test_a_page_finds_a_restarted_class_and_moves_files_both_ways(person, 
         await ana.picture("laptop-menu")
         held.room.remove(held.learner("Ana"))
         await expect(ana.page.locator("#code")).to_be_visible()
+
+
+async def test_copying_works_and_no_link_opens_by_itself(person, tmp_path):
+    async with held_class(tmp_path / "class") as held:
+        ana = await person(held.room.join_address, permissions=["clipboard-read"])
+        await ana.join("Ana")
+        await ana.sees("Author")
+        await ana.press("Space", then="ANSWER")
+        await ana.press("c", then="Copied")
+        assert "ANSWER" in await ana.page.evaluate("navigator.clipboard.readText()")
+
+        page = held.seating.running(held.learner("Ana")).page
+        for address in ("javascript:alert(1)", "http://127.0.0.1/elsewhere"):
+            page.send(json.dumps(["open_url", {"url": address}]))
+        await expect(ana.page.locator("#link[open] a")).to_have_text(address)
+        assert len(ana.page.context.pages) == 1 and address not in ana.asked_for
 
 
 async def test_a_tablet_needs_no_keyboard(person, tmp_path):

@@ -2,14 +2,18 @@
 
 import asyncio
 import io
+import time
 import zipfile
 
 import psutil
 import pytest
 
+from reflectlab.app.seat_process.pace import Pace
 from reflectlab.classroom import limits
+from reflectlab.classroom.seats import launcher
 from reflectlab.classroom.seats.environment import seat_environment
 from reflectlab.classroom.seats.uploads import uploads_in
+from reflectlab.core.errors import UserError
 from tests.classroom.held_class import eventually, held_class
 
 QUIZ = b"question,answer\nHow many legs has a spider?,8\nHow many has an ant?,6\n"
@@ -108,3 +112,25 @@ def test_a_seat_is_told_nothing_that_was_not_chosen_for_it(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", ".")
     assert "private" not in seat_environment().values()
     assert seat_environment()["PYTHONPATH"] != "."
+
+
+async def test_a_seat_that_cannot_start_says_so_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(launcher, "_PROGRAM", "reflectlab.no_such_module")
+    async with held_class(tmp_path / "class") as held:
+        with pytest.raises(UserError, match=r"seats\.log"):
+            await held.seating.until_ready()
+        await (ana := held.device()).join("Ana")
+        assert await (await ana.tab()).hears("parted") == "stopped"
+
+
+async def test_a_seat_waits_its_turn_to_draw_unless_a_key_was_pressed():
+    pace = Pace()
+    pace._due = time.monotonic() + 3600
+    for _ in range(3):
+        await pace._turn()
+    frame = asyncio.create_task(pace._turn())
+    for _ in range(200):
+        await asyncio.sleep(0)
+    assert not frame.done()
+    pace.hurry()
+    await frame
