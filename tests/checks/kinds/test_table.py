@@ -145,7 +145,8 @@ async def test_the_editor_offers_explains_and_takes_each_kind(translated):
             await app.settle()
             assert app.text("#understood") == f"«{kind.right_when}»"
             shown = {name for name, field in form.extras.items() if field.parent.display}
-            assert shown == {extra.name for extra in kind.extras if not extra.lists_facts}
+            offered = (it for it in kind.extras if not (it.lists_facts or it.comes_with_key))
+            assert shown == {extra.name for extra in offered}
             for extra in kind.extras:
                 if extra.lists_facts:
                     form.listed.decoys.text = extra.example

@@ -28,6 +28,7 @@ class Check(Struct, frozen=True, omit_defaults=True):
     tolerance: float | None = None
     hidden: str | None = None
     date_order: Literal["day-first", "month-first"] | None = None
+    answer_unit: str | None = None
 
     @property
     def facts(self) -> tuple[Fact, ...]:

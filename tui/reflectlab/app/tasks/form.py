@@ -132,6 +132,7 @@ class TaskForm(Vertical):
             for name, extra in sorted(EXTRAS.items(), key=lambda it: it[1] is not ALSO)
             if not extra.lists_facts
         }
+        self._unneeded = {it.name for it in EXTRAS.values() if it.comes_with_key} - {*draft.extras}
         self._extra_rows = {
             name: HorizontalGroup(Label(tr(EXTRAS[name].label)), field, classes="extra")
             for name, field in self.extras.items()
@@ -152,7 +153,9 @@ class TaskForm(Vertical):
             with HorizontalGroup():
                 yield from (Label(tr("Kind")), self.kind)
                 yield HorizontalGroup(Label(tr("Expected")), self._line, id="one-value")
-            yield HorizontalGroup(*self._extra_rows.values())
+            rows = [(EXTRAS[name].comes_with_key, row) for name, row in self._extra_rows.items()]
+            yield from (row for is_apart, row in rows if is_apart)
+            yield HorizontalGroup(*(row for is_apart, row in rows if not is_apart))
             yield HorizontalGroup(Label(tr("Language")), self.lang, Label(tr("Group")), self.group)
             yield HorizontalGroup(Label(tr("System")), self.system)
             yield self._understood
@@ -319,7 +322,7 @@ class TaskForm(Vertical):
             tr("Optional: training or unseen") if kind.lists_facts else tr("Optional: for reports")
         )
         for name, row in self._extra_rows.items():
-            row.display = EXTRAS[name] in kind.extras
+            row.display = EXTRAS[name] in kind.extras and name not in self._unneeded
         self._extra_rows[ALSO.name].set_class(len(kind.extras) > 1, "-beside")
         may_be_choice = inferring and (
             likely_kind(key)[0] == CHOICE or self.screen.focused is self.options

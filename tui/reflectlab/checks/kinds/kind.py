@@ -73,6 +73,8 @@ class Extra(Struct, frozen=True, kw_only=True):
     lists_facts: bool = False
     explains_key: bool = False
     """The key cannot be understood before it."""
+    comes_with_key: bool = False
+    """It is read from the key as typed, so the editor shows it only for a task that has it."""
 
 
 class Fit(Enum):

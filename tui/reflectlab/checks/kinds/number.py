@@ -3,11 +3,15 @@
 import re
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from reflectlab.checks.kinds.kind import (
     Column,
     Extra,
     Fit,
     Key,
+    Reply,
+    quoted,
 )
 from reflectlab.checks.kinds.lists import ALSO
 from reflectlab.checks.kinds.value_kind import ValueKind
@@ -15,6 +19,7 @@ from reflectlab.checks.spec import Check
 from reflectlab.core.errors import UserError
 from reflectlab.core.explanations import Explanation, explain
 from reflectlab.core.languages import Lang
+from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later
 
@@ -29,12 +34,16 @@ _IN_A_FILE = (
     r"(?:\d+|\d{1,3}([ .,'])\d{3}(?:\1\d{3})*|(?=[.,]\d))(?:[.,]\d+)?"
     rf"(?:e[-+]?\d+|(?: \d+)?/\d+)?\.?(?: ?(?:%|{_CURRENCY}|zl)| (?P<unit>[a-z]+\.?))?"
 )
+_SHORT_SUM = re.compile(rf"{_CURRENCY}\d+(?:[.,]\d\d?)?(?:[kmb]| ?bn)")
+"""Without its currency, `4K` or `5m` may be something else."""
 _PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,14}")
 """Most keys are one, and need no reader."""
 _LARGEST_SAFE_JSON_INTEGER = 2**53
 _PADDED = re.compile(r"0\d\d")
 """As contests write their answers. With more digits it is likelier a code."""
 _BRACKETED_UNIT = re.compile(r"(?<=[\d%]) ?\((?:[^()\d]|(?<=[a-z^])[23]\b)*[^\W\d]?\)$")
+_AFTER_A_NUMBER = re.compile(r"\d ?\(?([^\W\d]\D*)$")
+_UNIT_REACH = 40
 _TOLERANCE = r"(?:±|\+/?-)? ?(?![1-9]\d{0,2},\d{3}$)(\d{0,30}[.,]?\d{1,30}(?:e[-+]?\d\d?)?)"
 
 
@@ -48,6 +57,33 @@ def _read_tolerance(typed: object) -> float:
             typed=one_line(str(typed), 20),
         )
     )
+
+
+def _read_unit(typed: object) -> str:
+    from reflectlab.checks.values.units import unit_opening
+
+    if unit := unit_opening(str(typed)):
+        return unit
+    raise UserError(
+        tr(
+            "{quote} is not a unit that can be checked. Write one such as minutes, km or GB, "
+            "or leave it out.",
+            quote=quoted(str(typed)),
+        )
+    )
+
+
+UNIT = Extra(
+    name="answer_unit",
+    # Translators: a unit of measure, such as km
+    label=tr_later("Unit"),
+    placeholder=tr_later("Optional: such as km"),
+    help=tr_later("the unit of a `number` check: the same number in another unit is wrong"),
+    metavar="UNIT",
+    example="km",
+    read=_read_unit,
+    comes_with_key=True,
+)
 
 
 class Number(ValueKind):
@@ -68,6 +104,7 @@ class Number(ValueKind):
             read=_read_tolerance,
         ),
         ALSO,
+        UNIT,
     )
     is_quantity = True
 
@@ -95,6 +132,32 @@ class Number(ValueKind):
         from reflectlab.checks.values.numerals import is_within
 
         return self.same(value, key) or is_within(value, key, check.tolerance or 0)
+
+    def grade(self, check: Check, key: str, reply: Reply) -> Grade:
+        grade = super().grade(check, key, reply)
+        if not (check.answer_unit and grade.span and grade.outcome is Outcome.RIGHT):
+            return grade
+        from reflectlab.checks.values.units import unit_opening
+
+        # Another accepted answer may well be the same amount in another unit.
+        is_another = key != self.key(check, reply.lang).value
+        after = reply.text[grade.span[1] : grade.span[1] + _UNIT_REACH].partition("\n")[0]
+        if is_another or (unit := unit_opening(after)) in (None, check.answer_unit):
+            return grade
+        why = explain(
+            "number.other_unit",
+            "The unit is {unit}, and not {expected}.",
+            unit=unit,
+            expected=check.answer_unit,
+        )
+        return replace(grade, outcome=Outcome.WRONG, detail=why.english, reasons=why.reasons)
+
+    def settle(self, check: Check, lang: Lang) -> Check:
+        if isinstance(check.expected, str) and (words := _AFTER_A_NUMBER.search(check.expected)):
+            from reflectlab.checks.values.units import unit_opening
+
+            check = replace(check, answer_unit=unit_opening(words[1]))
+        return super().settle(check, lang)
 
     def why_right(self, value: str, key: str) -> Explanation:
         if self.same(value, key):
@@ -131,12 +194,13 @@ class Number(ValueKind):
         return Key(digits, digits.replace(".", setting("decimal_mark", lang)))
 
     def describe(self, check: Check, key: str) -> str:
+        key = f"{key} {check.answer_unit}" if check.answer_unit else key
         if check.tolerance:
             return tr("the number {number} ± {gap}", number=key, gap=f"{check.tolerance:.15g}")
         return tr("the number {number}", number=key)
 
     def recognise(self, value: str) -> Fit:
-        if _PLAIN_INTEGER.fullmatch(value):
+        if _PLAIN_INTEGER.fullmatch(value) or _SHORT_SUM.fullmatch(value):
             return Fit.SURE
         if _PADDED.fullmatch(value):
             return Fit.MAYBE

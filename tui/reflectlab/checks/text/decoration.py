@@ -48,6 +48,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_LINK = re.compile(r"\[(?=[^\[\]\n]{1,200}\]\((?:https?|mailto):)|\]\((?:https?|mailto):[^\s()]*\)")
 _COMMAND = re.compile(r"[\\&]([a-z]+)(?:(?<=[lg]t);)?")
 _LATEX_TEXT = re.compile(r"\\text(?:tt|bf)?\{(.+)\}")
 _ANGLES = re.compile(r"<(?=\w[^<>]*(?<=\w)>)|(?<=\w)>(?! ?\d)")
@@ -76,7 +77,8 @@ def _markup(match: re.Match[str]) -> str:
 
 def undecorated(view: View) -> View:
     return (
-        view.rewrite(_placeholder(), lambda _: "")
+        view.rewrite(_LINK, lambda _: "")
+        .rewrite(_placeholder(), lambda _: "")
         .rewrite(_FRACTION, _fraction)
         .rewrite(_MARKUP, _markup)
         .rewrite(_ANGLES, lambda _: "")

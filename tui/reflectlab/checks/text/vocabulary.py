@@ -29,11 +29,15 @@ def any_of(key: str, lang: Lang | None = None) -> str:
     return "(?:" + "|".join(re.sub(r"\s*\n\s*", "|", entry.strip()) for entry in entries) + ")"
 
 
+def named_lists(key: str, lang: Lang) -> dict[str, str]:
+    """The name of the list that each folded word under the key is in."""
+    return {word: name for name, words in _file(lang)[key].items() for word in fold(words).split()}
+
+
 @cache
 def table(key: str, lang: Lang) -> dict[str, int]:
     """The number that each folded word under the key stands for."""
-    rows = _file(lang)[key].items()
-    return {word: int(number) for number, words in rows for word in fold(words).split()}
+    return {word: int(number) for word, number in named_lists(key, lang).items()}
 
 
 def one_of(words: "dict[str, int] | set[str]") -> str:

@@ -66,12 +66,19 @@ def _value(match: re.Match[str], lang: Lang) -> Fraction:
     return -value if match["minus"] or match["below"] else value
 
 
+def _initial_is_a_scale(match: re.Match[str], passage: Passage) -> bool:
+    """Both "5M" and "$5m" are five million, but "5m" and LaTeX's "$5m$" are five metres."""
+    view = passage.view
+    start, end = view.locate(match.start("digits"), match.end("initial"))
+    is_money = view.source.endswith(tuple("$€£¥"), 0, start) and view.source[end : end + 1] != "$"
+    return is_money or view.is_capital(match.start("initial"))
+
+
 def _mention(match: re.Match[str], passage: Passage) -> Mention:
-    # "5M" is five million, and "5m" five metres.
-    in_capitals = match["initial"] and passage.view.is_capital(match.start("initial"))
+    is_a_scale = match["initial"] and _initial_is_a_scale(match, passage)
     try:
         number = _value(match, passage.question.lang)
-        value = plain_decimal(number * _INITIALS[match["initial"]] if in_capitals else number)
+        value = plain_decimal(number * _INITIALS[match["initial"]] if is_a_scale else number)
     except Unreadable as error:
         return passage.unreadable(*match.span(), error.why)
     return Mention(*match.span(), value, weak=bool(match["ordinal"]))

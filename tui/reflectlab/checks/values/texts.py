@@ -18,14 +18,19 @@ _CORE = re.compile(
     r"(?:[\w#@(+$€£≤≥≠±√¬]|[-.!~](?=\w)|[<>]=?(?= ?\d))"
     r"(?:.*(?:[\w#+%)°♭♯]|(?<=\w)--?(?![\w -])))?"
 )
+_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=[°%]|[a-z]+(?:/[a-z]+)?$)")
 _EMPTY = "<pronoun>|<article>|<preposition>|<filler>|<concludes>|s"
 
 
 def comparable(text: str) -> str:
-    """The text without case, accents, decoration, outer punctuation or a leading "the"."""
+    """The text without case, accents, decoration, outer punctuation or a leading "the".
+
+    "25 MB" and "25MB" come out alike, and so do "3 to 5" and "3-5".
+    """
     view = plain(text)
     start, end = _trimmed(view.text, 0, len(view.text))
     core = view.text[start:end].replace("é", "e").replace("ß", "ss")
+    core = pattern(r"(?<=\d)(?: ?- ?| <range> )(?=\d)").sub("-", _BEFORE_A_UNIT.sub("", core))
     return core.removeprefix("the ") or text.strip()
 
 
@@ -75,6 +80,32 @@ def _repeats_question(passage: Passage, words: str) -> bool:
     return 2 * sum(word[:4] in asked for word in new) > len(new) or not new
 
 
+def _quotes_more(passage: Passage, words: str, others: str) -> bool:
+    """Both "Tunis" and "the capital of Tunisia" echo a question, but the second has more of it."""
+    asked = content_stems(fold(passage.question.prompt), passage.lang)
+    ours, theirs = (content_stems(it, passage.lang) for it in (words, others))
+    return ours <= asked and len(ours) > len(theirs & asked) > 0
+
+
+def _is_offered(passage: Passage, words: str) -> bool:
+    """Whether the question gives the words as a choice, as in "Which is larger, Earth or Mars?"."""
+    article = "(?:<article> )?"
+    bare = pattern(f"^{article}", passage.lang).sub("", words.strip(" ,.!"))
+    prompt = fold(passage.question.prompt)
+    links = pattern(f",? <alternative> {article}", passage.lang).finditer(prompt)
+    return bool(bare) and any(
+        re.search(rf"\b{re.escape(bare)}$", prompt[max(0, it.start() - len(bare) - 1) : it.start()])
+        or re.match(rf"{re.escape(bare)}\b", prompt[it.end() : it.end() + len(bare) + 1])
+        for it in links
+    )
+
+
+def _opens_as_asked(passage: Passage, words: str) -> bool:
+    """Whether the first word that says anything is one of the question's."""
+    telling = (word for word in WORD.findall(words) if content_stems(word, passage.lang))
+    return _repeats_question(passage, next(telling, ""))
+
+
 def _asserted_part(passage: Passage, start: int, end: int) -> Span:
     """Of "the capital is Paris" or "Paris is the capital", the side that is not the question's."""
     text, lang = passage.text, passage.lang
@@ -83,7 +114,13 @@ def _asserted_part(passage: Passage, start: int, end: int) -> Span:
         after = _after_echo(passage, start, end)
         return (after, end) if after else (start, _before_echo(passage, start, end))
     subject, rest = text[start : verb.start()], text[verb.end() : end]
-    if _repeats_question(passage, subject):
+    offered = _is_offered(passage, subject), _is_offered(passage, rest)
+    if offered == (False, True):
+        return verb.end(), end
+    # "Mars is larger than Earth" does not choose Mars as the smaller one.
+    if offered == (True, False) and _opens_as_asked(passage, rest):
+        return start, verb.start()
+    if _repeats_question(passage, subject) and not _quotes_more(passage, rest, subject):
         return verb.end(), end
     if _repeats_question(passage, rest):
         return start, verb.start()

@@ -26,12 +26,13 @@ def with_ids(tasks: list[Task]) -> list[Task]:
 def _content(task: Task) -> bytes:
     """Stored ids must stay valid, which fixes the places of the extras of `file` and `facts`."""
     check = task.check
+    extras = {name: it for name, it in extras_of(check).items() if name != "answer_unit"}
     content: list[object] = [task.prompt, task.lang, check.kind, check.expected, task.reply]
     if task.is_agent:
         content += [task.files or {}, task.memories or (), check.path]
     if check.kind == "facts":
         content += [check.decoys, check.max_words]
-    elif check.kind != "file" and (extras := extras_of(check)).keys() - {"date_order"}:
+    elif check.kind != "file" and extras.keys() - {"date_order"}:
         content.append(extras)
     if task.system or task.history:
         content += [task.system, task.history]

@@ -165,10 +165,11 @@ def _are_classes(numbers: Sequence[str]) -> bool:
 
 
 def _truths(seen: dict[str, str], columns: Columns) -> Sequence[str]:
-    """The words that a column of only T and F stands for, or C and E under “Certo ou errado”."""
+    """What a column of only T and F or Y and N stands for, or C and E under “Certo ou errado”."""
     named = columns.taken["expected"] if columns.has_labels else ""
     header = re.findall(r"[^\W\d_]+", named.casefold())
-    pairs = [*(each.truths for each in words().values()), (*header[:1], *header[1:][-1:])]
+    named_pair = (*header[:1], *header[1:][-1:])
+    pairs = [*(each.truths for each in words().values()), ("yes", "no"), named_pair]
     initials = ((pair, {name[0] for name in pair}) for pair in pairs)
     return next((pair for pair, each in initials if len(each) == 2 and seen.keys() == each), ())
 
