@@ -14,16 +14,16 @@ from reflectlab.core.settings import Layer, resolve
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.records import Plan
 
-SIZE = (120, 34)
+SIZE = (100, 28)
 FINISH, WAIT = object(), object()
 SCENES = {
-    "bench": ("days-between-04", ["r", FINISH]),
+    "bench": (None, ["r", FINISH]),
     "editor": ("working-days-04", ["d"]),
     "experiments": (None, ["3"]),
     "agent": ("agent-secret", ["u", "space", "enter", "r", FINISH]),
     "prompts": (None, ["4"]),
     "lesson": (None, ["5", "enter", "enter", "space", WAIT]),
-    "presenter": ("days-between-04", ["P", "space", WAIT, "space", WAIT, *"yyyyyyywww"]),
+    "presenter": ("days-between-04", ["P", "space", WAIT, "space", WAIT, *"yyyyyyywww", "enter"]),
 }
 
 
