@@ -12,7 +12,7 @@ import sys
 import tempfile
 import termios
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyte
@@ -145,8 +145,19 @@ class Terminal:
         return self.watch(30, text) - pressed
 
     def cpu(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_bytes().rsplit(b")", 1)[1].split()
-        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+        """Of all its threads. The number names its clock, as clock_getcpuclockid would."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)
+
+    def settle(self):
+        """Take output until the program has nothing left to do."""
+        threads = Path(f"/proc/{self.process.pid}/task")
+        while True:
+            before = self.cpu()
+            self.watch(0.15)
+            with suppress(OSError):
+                states = [it.read_bytes().rsplit(b")")[-1][1:2] for it in threads.glob("*/stat")]
+                if self.cpu() - before < 0.01 and b"R" not in states:
+                    return
 
     def peak_megabytes(self):
         status = Path(f"/proc/{self.process.pid}/status").read_bytes()
