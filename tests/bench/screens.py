@@ -34,7 +34,10 @@ SHIPPED = {
     "lesson maker": ("5n", "How it works", [ESC, "1"]),
     "a lesson's guide": ("5\r", "It gets it right", "51"),
 }
-IN_A_CLASS = {"Class": ("6", "Nobody has joined", "1"), "join code": ("6j", "Then type", [ESC, "1"])}
+IN_A_CLASS = {
+    "Class": ("6", "Nobody has joined", "1"),
+    "join code": ("6j", "Then type", [ESC, "1"]),
+}
 LARGE = {
     "task picker, large": ("t", "mine", [ESC]),
     "past runs, large": ("h", "calendar", [ESC]),

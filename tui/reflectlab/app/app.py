@@ -1,7 +1,6 @@
 """The app: its tabs, help, palette and themes."""
 
 import asyncio
-import gc
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +23,7 @@ from textual.worker import WorkerError
 from reflectlab.app import themes
 from reflectlab.app.app_keys import APP_KEYS
 from reflectlab.app.bench.screen import BenchScreen
+from reflectlab.app.collector import keep_what_is_loaded
 from reflectlab.app.commands import Command, commands_of
 from reflectlab.app.connect.connection import Connection
 from reflectlab.app.experiment_runner import ExperimentRunner
@@ -159,9 +159,7 @@ class ReflectApp(PlainApp):
             await asyncio.to_thread(import_module, module)
         with suppress(WorkerError):
             await connecting.wait()
-        # From here on, collections are small and frequent, so that no key press waits for one.
-        gc.freeze()
-        gc.set_threshold(3000, 5, 10)
+        keep_what_is_loaded()
 
     def warn(self, message: str) -> None:
         self.notify(message, severity="warning", timeout=10)

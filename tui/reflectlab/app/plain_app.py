@@ -16,6 +16,9 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerFailed, get_current_worker
 
+from reflectlab.app.collector import Collector
+from reflectlab.app.compositor import SparingCompositor
+from reflectlab.app.stylesheet import SparingStylesheet
 from reflectlab.core.permissions import permissions
 from reflectlab.core.text import escape_controls
 
@@ -23,6 +26,11 @@ NARROWEST = 30
 
 
 class PlainApp(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stylesheet = SparingStylesheet(variables=self.get_css_variables())
+        self._collector = Collector()
+
     def get_driver_class(self) -> type[Driver]:
         usual = super().get_driver_class()
         if usual.__name__ != "LinuxDriver":
@@ -35,6 +43,7 @@ class PlainApp(App[None]):
         """Textual has no public hook for the moment at which a screen has been removed."""
         await super()._replace_screen(screen)
         release_closed_screens(self)
+        self._collector.screen_closed()
         return screen
 
     def _handle_exception(self, error: Exception) -> None:
@@ -68,11 +77,25 @@ class PlainApp(App[None]):
         def push_screen(self, screen, callback=None, wait_for_dismiss=False, **rest):
             """One that is refused answers at once, as if it had been cancelled."""
             if not (refusal := permissions().refusal(type(screen).__name__)):
+                self._prepare(screen)
                 return super().push_screen(screen, callback, wait_for_dismiss, **rest)
             self.refuse(refusal)
             cancelled = asyncio.get_running_loop().create_future()
             cancelled.set_result(None)
             return cancelled
+
+    def _prepare(self, screen: Screen[Any]) -> None:
+        self._collector.hold_off()
+        screen._compositor = SparingCompositor()
+        # Textual would lay the screen out and draw it once before it gave it these classes.
+        breakpoints = screen.HORIZONTAL_BREAKPOINTS, screen.VERTICAL_BREAKPOINTS
+        for length, points in zip(self.size, breakpoints, strict=True):
+            screen.add_class(*screen._get_breakpoint_classes(length, points or []), update=False)
+
+    def update_styles(self, node: DOMNode, animate: bool = True) -> None:
+        # One that is still being made is styled when it is mounted.
+        if node.is_attached:
+            super().update_styles(node, animate)
 
     def refuse(self, refusal: str) -> None:
         self.clear_notifications()
@@ -82,6 +105,8 @@ class PlainApp(App[None]):
         # From Python 3.12 Textual starts tasks eagerly, so a worker would run before whoever
         # started it had noted that. This keeps one order of events on every version.
         asyncio.get_running_loop().set_task_factory(None)
+        # Or the styles would be parsed for Textual's own theme first.
+        self.stylesheet.set_variables(self.get_css_variables())
 
     async def on_event(self, event: events.Event) -> None:
         # Textual's widgets raise when they have no column left to wrap their text in. A narrower

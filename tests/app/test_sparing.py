@@ -1,0 +1,103 @@
+"""Our stylesheet and compositor do less than Textual's own, and must draw the very same."""
+
+from textual._compositor import Compositor
+from textual.app import App
+from textual.containers import Vertical
+from textual.css.stylesheet import Stylesheet
+from textual.screen import Screen
+from textual.widgets import Input, Static
+
+from reflectlab.app.plain_app import PlainApp
+from tests.app.every_screen import bench_after_a_run, follow
+
+
+class Counted(Static):
+    drawn = 0
+
+    def render_lines(self, crop):
+        self.drawn += crop.height
+        return super().render_lines(crop)
+
+
+class Sample(Screen[None]):
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (60, "wide")]
+    CSS = """
+    Sample.wide #top { padding-left: 4; }
+    .loud #top { color: red; }
+    Vertical:focus-within #top { background: blue; }
+    .loud Input > .input--placeholder { color: green; }
+    Static:last-child { text-style: bold; }
+    """
+    AUTO_FOCUS = ""
+
+    def compose(self):
+        yield Vertical(
+            Counted("top", id="top"), Input(placeholder="type"), Counted("low", id="low")
+        )
+
+
+def cells(compositor):
+    return [
+        [(letter, it.style.clear_meta_and_links()) for it in row for letter in it.text]
+        for row in compositor.render_strips()
+    ]
+
+
+async def pictures(app):
+    async with app.run_test() as pilot:
+        await app.push_screen(screen := Sample())
+        seen = []
+        for change in (
+            lambda: None,
+            lambda: screen.add_class("loud"),
+            lambda: screen.query_one(Input).focus(),
+            lambda: screen.query_one(Vertical).mount(Static("last")),
+            lambda: setattr(app, "theme", "textual-light"),
+            lambda: screen.remove_class("loud"),
+        ):
+            screen.query_one(Input).cursor_blink = False
+            change()
+            await pilot.pause()
+            seen.append(cells(screen._compositor))
+        return seen
+
+
+async def test_each_kind_of_change_is_drawn_as_textual_draws_it():
+    ours = await pictures(PlainApp())
+    assert ours == await pictures(App())
+    assert all(before != after for before, after in zip(ours, ours[1:], strict=False))
+
+
+async def test_a_class_that_no_rule_of_a_widget_names_does_not_restyle_it(monkeypatch):
+    async with PlainApp().run_test() as pilot:
+        await pilot.app.push_screen(screen := Sample())
+        await pilot.pause()
+        styled = []
+        monkeypatch.setattr(Stylesheet, "apply", lambda _, node, **rest: styled.append(node))
+        screen.add_class("loud")
+        assert screen.query_one("#top") in styled and screen.query_one("#low") not in styled
+
+
+async def test_a_frame_draws_no_widget_outside_what_has_changed():
+    async with PlainApp().run_test() as pilot:
+        await pilot.app.push_screen(screen := Sample())
+        await pilot.pause()
+        top, low = screen.query(Counted)
+        top.drawn = low.drawn = 0
+        top.update("other", layout=False)
+        await pilot.pause()
+        assert top.drawn and not low.drawn
+
+
+async def test_real_screens_look_the_same_once_textual_has_styled_and_drawn_them_anew(server):
+    async with bench_after_a_run(server) as pilot:
+        for route in ("n:EditorScreen", "m:ConnectionScreen", "4:PromptsScreen"):
+            async for _ in follow(pilot, route):
+                screen, sheet = pilot.app.screen, pilot.app.stylesheet
+                for widget in screen.walk_children(with_self=True):
+                    ours = widget.styles.base.get_rules()
+                    Stylesheet.apply(sheet, widget)
+                    assert widget.styles.base.get_rules() == ours, widget
+                theirs = Compositor()
+                vars(theirs).update(vars(screen._compositor))
+                assert cells(screen._compositor) == cells(theirs)

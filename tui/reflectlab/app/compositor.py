@@ -1,0 +1,33 @@
+"""Textual's compositor, but it asks a widget only for rows that will reach the terminal.
+
+Textual has every widget draw all its rows for each frame, though most of them are containers that
+their children cover, or lie outside the part of the screen that has changed.
+"""
+
+from collections.abc import Iterator
+
+from textual._compositor import Compositor
+from textual.geometry import Region
+from textual.strip import Strip
+
+
+class SparingCompositor(Compositor):
+    def _get_renders(
+        self, crop: Region | None = None
+    ) -> Iterator[tuple[Region, Region, list[Strip]]]:
+        crop = crop or self.size.region
+        # For each row, the cells that no widget has covered yet. The front widgets come first.
+        bare = dict.fromkeys(crop.line_range, _columns(crop))
+        for widget, (region, clip) in self.visible_widgets.items():
+            area = region.intersection(clip)
+            columns = _columns(area)
+            if rows := [y for y in area.line_range if bare.get(y, 0) & columns]:
+                for y in rows:
+                    bare[y] &= ~columns
+                seen = Region(area.x, rows[0], area.width, rows[-1] - rows[0] + 1)
+                yield seen, seen, widget.render_lines(seen.translate(-region.offset))
+
+
+def _columns(region: Region) -> int:
+    """A bit for each."""
+    return (1 << region.right) - (1 << region.x)
