@@ -23,9 +23,9 @@ class Sample(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (60, "wide")]
     CSS = """
     Sample.wide #top { padding-left: 4; }
-    .loud #top { color: red; }
+    Sample.loud #top { color: red; }
     Vertical:focus-within #top { background: blue; }
-    .loud Input > .input--placeholder { color: green; }
+    Sample.loud Input > .input--placeholder { color: green; }
     Static:last-child { text-style: bold; }
     """
     AUTO_FOCUS = ""

@@ -27,7 +27,7 @@ from reflectlab.app.collector import keep_what_is_loaded
 from reflectlab.app.commands import Command, commands_of
 from reflectlab.app.connect.connection import Connection
 from reflectlab.app.experiment_runner import ExperimentRunner
-from reflectlab.app.keys import working_key
+from reflectlab.app.keys import key_name, working_key
 from reflectlab.app.messages import ModelWanted, RunTask, ServerHeard, TasksChanged, ViewChanged
 from reflectlab.app.palette import CommandPalette
 from reflectlab.app.plain_app import PlainApp
@@ -99,9 +99,8 @@ class ReflectApp(PlainApp):
         self.status, self.model_status = source, model
 
     def get_key_display(self, binding: Binding) -> str:
-        return super().get_key_display(
-            binding.with_key(working_key(binding.key), binding.key_display)
-        )
+        shown = binding.with_key(working_key(binding.key), binding.key_display)
+        return key_name(super().get_key_display(shown))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return (action, parameters) != ("tab", ("class",)) or self.class_screen is not None
