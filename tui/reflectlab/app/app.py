@@ -23,7 +23,7 @@ from textual.worker import WorkerError
 from reflectlab.app import themes
 from reflectlab.app.app_keys import APP_KEYS
 from reflectlab.app.bench.screen import BenchScreen
-from reflectlab.app.collector import keep_what_is_loaded
+from reflectlab.app.collector import collect_as_usual, keep_what_is_loaded
 from reflectlab.app.commands import Command, commands_of
 from reflectlab.app.connect.connection import Connection
 from reflectlab.app.experiment_runner import ExperimentRunner
@@ -153,6 +153,7 @@ class ReflectApp(PlainApp):
     @work
     async def _get_ready(self) -> None:
         """All that the first screen did not need, done before the first key press needs it."""
+        collect_as_usual()
         connecting = self.run_worker(self.connection.start())
         for module in _NEEDED_SOON:
             await asyncio.to_thread(import_module, module)

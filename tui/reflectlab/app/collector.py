@@ -11,10 +11,13 @@ _PAUSE_SECONDS = 0.1
 _THRESHOLDS = 20_000, 8, 4
 
 
+def collect_as_usual() -> None:
+    gc.set_threshold(*_THRESHOLDS)
+
+
 def keep_what_is_loaded() -> None:
     """The libraries live to the end, so the collector need never walk them again."""
     gc.freeze()
-    gc.set_threshold(*_THRESHOLDS)
 
 
 class Collector:
@@ -24,8 +27,7 @@ class Collector:
     def screen_closed(self) -> None:
         self.hold_off()
         _, young_rounds, older_rounds = gc.get_count()
-        # Until the libraries are set aside, a collection would walk them all.
-        if (young_rounds > 2 or older_rounds) and gc.get_threshold() == _THRESHOLDS:
+        if young_rounds > 2 or older_rounds:
             self._due = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, gc.collect)
 
     def hold_off(self) -> None:

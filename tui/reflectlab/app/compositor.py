@@ -5,13 +5,21 @@ their children cover, or lie outside the part of the screen that has changed.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
+from rich.console import RenderableType
 from textual._compositor import Compositor
 from textual.geometry import Region
 from textual.strip import Strip
 
 
 class SparingCompositor(Compositor):
+    def render_update(self, *args: Any, **options: Any) -> RenderableType | None:
+        """During a batch of updates, as at the start, Textual would draw a frame and drop it."""
+        if self.root and self.root.app._batch_count:
+            return None
+        return super().render_update(*args, **options)
+
     def _get_renders(
         self, crop: Region | None = None
     ) -> Iterator[tuple[Region, Region, list[Strip]]]:

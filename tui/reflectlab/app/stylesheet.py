@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from textual.css.model import RuleSet, Selector, SelectorType
-from textual.css.styles import RulesMap
+from textual.css.styles import RenderStyles, RulesMap
 from textual.css.stylesheet import Stylesheet
 from textual.dom import DOMNode
 from textual.widget import Widget
@@ -24,6 +24,23 @@ class _Candidates(NamedTuple):
     rules: frozenset[RuleSet]
     classes: frozenset[str]
     with_pseudo_classes: list[Selector]
+
+
+class _Components(dict[str, RenderStyles]):
+    """A widget's component styles, each worked out when it is first asked for. Most never are."""
+
+    def __init__(self, stylesheet: Stylesheet, widget: DOMNode) -> None:
+        super().__init__()
+        self._stylesheet, self._widget = stylesheet, widget
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._widget._get_component_classes()
+
+    def __missing__(self, name: str) -> RenderStyles:
+        component = DOMNode(classes=name)
+        component._attach(self._widget)
+        self._stylesheet.apply(component)
+        return self.setdefault(name, component.styles)
 
 
 class SparingStylesheet(Stylesheet):
@@ -65,6 +82,12 @@ class SparingStylesheet(Stylesheet):
                 return
             self._styled_for[node] = grounds
         super().apply(node, animate=animate, cache=cache)
+
+    def _process_component_classes(self, node: DOMNode) -> None:
+        if node._get_component_classes():
+            used, node._component_styles = node._component_styles, _Components(self, node)
+            if any(node._component_styles[name] != styles for name, styles in used.items()):
+                node.refresh()
 
     def _grounds(self, widget: Widget) -> object:
         """All that decides which rules match the widget and its component classes."""

@@ -1,6 +1,7 @@
 """`reflectlab [TASK]`: opening the app."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from reflectlab.app.app import ReflectApp
     from reflectlab.runs.bench.state import BenchState
 
+_OBJECTS_AT_START = 300_000
 _PART_OF_A_RUN = (
     "--lang",
     "--seed",
@@ -51,6 +53,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def launch(args: argparse.Namespace) -> int:
+    # Nothing is collected until the first screen is there. The app then sets its own thresholds.
+    gc.set_threshold(_OBJECTS_AT_START)
     from reflectlab.api.unused_options import refuse
     from reflectlab.tasks.files.options import FileOptions
 
@@ -138,6 +142,8 @@ def run_app(
 
     # Textual would wait 100 ms after esc, in case it begins a longer key.
     os.environ.setdefault("ESCDELAY", "20")
+    # Frames are written, and keys read, by threads that would each wait 5 ms for their turn.
+    sys.setswitchinterval(0.001)
     from reflectlab.app.app import ReflectApp
 
     app = ReflectApp(bench_state, load_config().theme)

@@ -6,6 +6,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle, dropwhile, groupby
 
+from textual.geometry import Region
+from textual.strip import Strip
+
 from reflectlab.app.widgets.badges import BAD, DOUBTFUL, GOOD, MUTED
 from reflectlab.app.widgets.pane.line import Line, our_line
 from reflectlab.app.widgets.pane.pane import Pane
@@ -86,6 +89,26 @@ def _stack(bar: Stack, width: int) -> Parts:
 class ReadPane(Pane):
     """Unlike a stream, this is read from the top, and stays where the reader left it."""
 
+    _laid_out_for = 0
+
+    def lines_at(self, width: int) -> Iterable[Line] | None:
+        """For a pane whose lines depend on its width. With None, it keeps those that it has."""
+        return None
+
+    def lay_out(self) -> None:
+        width = self._laid_out_for = self.scrollable_content_region.width
+        if width > 0 and (lines := self.lines_at(width)) is not None:
+            self.show(lines)
+
+    def on_resize(self) -> None:
+        if self.scrollable_content_region.width != self._laid_out_for:
+            self.lay_out()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # The resize event comes only after the first frame.
+        self.on_resize()
+        return super().render_lines(crop)
+
     def fit(self) -> None:
         self.following = False
         super().fit()
@@ -114,7 +137,7 @@ class ReportPane(ReadPane):
 
     def _draw(self, make_page: Callable[[], Page], page: Page | None = None) -> None:
         self._make_page, self._page = make_page, page or make_page()
-        self._lay_out()
+        self.lay_out()
 
     def section_line(self, english: str) -> int | None:
         """Where the section begins whose title starts so in English, whatever it is shown in."""
@@ -128,17 +151,15 @@ class ReportPane(ReadPane):
         self._page = None
         super().show_hint(hint)
 
-    def on_resize(self) -> None:
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        if self._page and (width := self.scrollable_content_region.width) > 0:
-            layout = Layout(max(width, _NARROWEST), draw_bar, draw_legend)
-            rows = list(dropwhile(lambda row: not row, layout.page(_chart_first(self._page))))
-            self._section_lines = [
-                at for at, it in enumerate(rows) if _is_title(it) and not (at and rows[at - 1])
-            ]
-            self.show(map(_line, rows))
+    def lines_at(self, width: int) -> Iterable[Line] | None:
+        if not self._page:
+            return None
+        layout = Layout(max(width, _NARROWEST), draw_bar, draw_legend)
+        rows = list(dropwhile(lambda row: not row, layout.page(_chart_first(self._page))))
+        self._section_lines = [
+            at for at, it in enumerate(rows) if _is_title(it) and not (at and rows[at - 1])
+        ]
+        return map(_line, rows)
 
 
 def block_lines(blocks: Iterable[Block], width: int) -> list[Line]:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -39,6 +40,7 @@ _TICK_SECONDS = 0.25
 # A large run is redrawn less often, so that it takes no more than this share of the time.
 _DRAWING_SHARE = 0.03
 _BAR_WIDTH = 20
+_WAIT_FOR_RUN_SECONDS = 0.08
 
 
 class RunHost(Protocol):
@@ -87,6 +89,7 @@ class RunScreen(Screen[None]):
         self.comparison: Comparison | None = None
         """While there is one, it stands in the place of the run's report."""
         self._opening = entry
+        self._has_read = asyncio.Event()
         self._drawn: object = None
         self._next_drawing = 0.0
 
@@ -110,7 +113,7 @@ class RunScreen(Screen[None]):
         """What stands in the place of the progress bar, when the run is not going on."""
         raise NotImplementedError
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._clock = self.set_interval(_TICK_SECONDS, self.draw, pause=True)
         runner, entry = self.host.runner, self._opening
         going = runner.experiment if runner.running and not entry else None
@@ -118,6 +121,9 @@ class RunScreen(Screen[None]):
             self.show(ShownRun.live(going))
         elif entry := entry or self.last_shown() or _first_to_show(self.JUDGED):
             self.load(entry)
+            # A usual run is read in about the time that a frame of empty panes would take.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._has_read.wait(), _WAIT_FOR_RUN_SECONDS)
 
     def read(self, entry: Entry) -> ShownRun:
         return ShownRun.past(entry)
@@ -128,6 +134,7 @@ class RunScreen(Screen[None]):
             self.show(await asyncio.to_thread(self.read, entry))
         except UserError as error:
             self.host.warn(str(error))
+        self._has_read.set()
 
     def show(self, run: ShownRun) -> None:
         self.shown = run

@@ -7,6 +7,7 @@ from reflectlab.app.experiments.report_pane import ReadPane, block_lines
 from reflectlab.app.prompts.listing import Picture
 from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.key_labels import KeyLabels, pressing
+from reflectlab.app.widgets.pane.line import Line
 from reflectlab.core.translation import tr, tr_later
 
 _STEPS = {
@@ -27,11 +28,10 @@ class PicturePane(ReadPane):
             self.scroll_to(y=0, animate=False)
         self._picture = picture
         self.retitle(picture.title)
-        self.on_resize()
+        self.lay_out()
 
-    def on_resize(self) -> None:
-        if self._picture and (width := self.scrollable_content_region.width) > 0:
-            self.show(block_lines(self._picture.blocks, width))
+    def lines_at(self, width: int) -> list[Line] | None:
+        return block_lines(self._picture.blocks, width) if self._picture else None
 
 
 class Steps(Static, KeyLabels):

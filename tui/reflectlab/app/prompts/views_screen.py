@@ -196,7 +196,8 @@ class ViewsScreen(RunScreen):
             )
             self._listed, self._drawn_cursor = listed, cursor
             self.lists.draw(view.listing, cursor, board, follow)
-        has_room = self.size.height >= _ROWS_FOR_BOTH[self.size.width >= _WIDE]
+        width, height = self.size if self.size.area else self.app.size
+        has_room = height >= _ROWS_FOR_BOTH[width >= _WIDE]
         has_list = bool(view.listing) and (has_room or not view.picture)
         classes = {
             "no-list": not has_list,
