@@ -99,7 +99,7 @@ async def test_a_click_changes_the_language_and_the_example_and_the_offer_stays(
         await until(lambda: app.bench.session.task.lang == "pt")
         assert (current_language(), load_config().language) == ("pt", "pt")
         assert app.bench_state.task.id == EXAMPLES["pt"]
-        await click_on(pilot, "space")
+        await click_on(pilot, "espaço")
         await until(lambda: app.bench.view.state.calls)
 
 
@@ -176,5 +176,5 @@ async def test_a_click_in_the_help_cannot_spoil_a_prediction(start):
         await until(lambda: not app.lesson_runner.moving)
         assert app.lesson_runner.walk.prediction_is_ahead
         await click_in_help(pilot, "Run to the end")
-        await until(lambda: notices(pilot))
+        await until(lambda: app.lesson_runner.walk.page.held_back)
         assert not app.bench.view.state.calls

@@ -62,7 +62,7 @@ class ViewsScreen(RunScreen):
         yield Horizontal(self.lists, self.report, id="body")
         yield KeyBar()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.standing.update(Content.styled(tr(_WELCOME), MUTED))
         self.report.show_hint(tr("Every figure of a run will appear here."))
         self._arrange()
