@@ -1,5 +1,8 @@
 """Our stylesheet and compositor do less than Textual's own, and must draw the very same."""
 
+from itertools import pairwise
+from typing import ClassVar
+
 from textual._compositor import Compositor
 from textual.app import App
 from textual.containers import Vertical
@@ -20,7 +23,7 @@ class Counted(Static):
 
 
 class Sample(Screen[None]):
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (60, "wide")]
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (60, "wide")]
     CSS = """
     Sample.wide #top { padding-left: 4; }
     Sample.loud #top { color: red; }
@@ -65,7 +68,7 @@ async def pictures(app):
 async def test_each_kind_of_change_is_drawn_as_textual_draws_it():
     ours = await pictures(PlainApp())
     assert ours == await pictures(App())
-    assert all(before != after for before, after in zip(ours, ours[1:], strict=False))
+    assert all(before != after for before, after in pairwise(ours))
 
 
 async def test_a_class_that_no_rule_of_a_widget_names_does_not_restyle_it(monkeypatch):

@@ -1,6 +1,7 @@
 """The app: its tabs, help, palette and themes."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +24,6 @@ from textual.worker import WorkerError
 from reflectlab.app import themes
 from reflectlab.app.app_keys import APP_KEYS
 from reflectlab.app.bench.screen import BenchScreen
-from reflectlab.app.collector import collect_as_usual, keep_what_is_loaded
 from reflectlab.app.commands import Command, commands_of
 from reflectlab.app.connect.connection import Connection
 from reflectlab.app.experiment_runner import ExperimentRunner
@@ -153,13 +153,13 @@ class ReflectApp(PlainApp):
     @work
     async def _get_ready(self) -> None:
         """All that the first screen did not need, done before the first key press needs it."""
-        collect_as_usual()
         connecting = self.run_worker(self.connection.start())
         for module in _NEEDED_SOON:
             await asyncio.to_thread(import_module, module)
         with suppress(WorkerError):
             await connecting.wait()
-        keep_what_is_loaded()
+        # The libraries live to the end, so the collector need never walk them again.
+        gc.freeze()
 
     def warn(self, message: str) -> None:
         self.notify(message, severity="warning", timeout=10)

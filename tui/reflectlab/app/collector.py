@@ -1,35 +1,42 @@
-"""When Python's collector runs: seldom while a key is being answered, and mostly in a pause.
+"""When Python's collector runs: not while a screen is opening, and mostly in the pause after it.
 
 Textual's widgets and drawn rows refer to themselves, so nothing but the collector frees them.
 """
 
 import asyncio
 import gc
+from collections.abc import Callable
 
-_PAUSE_SECONDS = 0.1
-# Opening a screen then brings about one or two collections, of the youngest objects only.
-_THRESHOLDS = 20_000, 8, 4
+# Small and frequent, so that no key waits for one and a stream's old rows do not pile up.
+_USUAL = 3000, 5, 20
+_OBJECTS_WHILE_OPENING = 300_000
+_OPENING_SECONDS, _PAUSE_SECONDS = 0.25, 0.1
+_ROUNDS_WORTH_A_SWEEP = 5
 
 
 def collect_as_usual() -> None:
-    gc.set_threshold(*_THRESHOLDS)
+    gc.set_threshold(*_USUAL)
 
 
-def keep_what_is_loaded() -> None:
-    """The libraries live to the end, so the collector need never walk them again."""
-    gc.freeze()
+def _sweep() -> None:
+    """The full collection that would otherwise come unasked, perhaps in the middle of a key."""
+    collect_as_usual()
+    if gc.get_count()[2] >= _ROUNDS_WORTH_A_SWEEP:
+        gc.collect()
 
 
 class Collector:
     def __init__(self) -> None:
         self._due: asyncio.TimerHandle | None = None
 
-    def screen_closed(self) -> None:
-        self.hold_off()
-        _, young_rounds, older_rounds = gc.get_count()
-        if young_rounds > 2 or older_rounds:
-            self._due = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, gc.collect)
+    def screen_opens(self) -> None:
+        gc.set_threshold(_OBJECTS_WHILE_OPENING)
+        self._after(_OPENING_SECONDS, collect_as_usual)
 
-    def hold_off(self) -> None:
+    def screen_closed(self) -> None:
+        self._after(_PAUSE_SECONDS, _sweep)
+
+    def _after(self, seconds: float, then: Callable[[], None]) -> None:
         if self._due:
             self._due.cancel()
+        self._due = asyncio.get_running_loop().call_later(seconds, then)

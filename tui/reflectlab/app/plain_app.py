@@ -85,7 +85,7 @@ class PlainApp(App[None]):
             return cancelled
 
     def _prepare(self, screen: Screen[Any]) -> None:
-        self._collector.hold_off()
+        self._collector.screen_opens()
         screen._compositor = SparingCompositor()
         # Textual would lay the screen out and draw it once before it gave it these classes.
         breakpoints = screen.HORIZONTAL_BREAKPOINTS, screen.VERTICAL_BREAKPOINTS

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from itertools import accumulate
 
-from rapidfuzz.distance import Indel, Levenshtein
-
 from reflectlab.app.widgets.pane.line import OURS, Line, Run, make_line
 
 _WORD = re.compile(r"\s*\S+")
@@ -20,6 +18,9 @@ def word_difference(
     if left == right:
         lines = _lines([(left, "")])
         return lines, lines
+    # It takes 4 MB, and few people compare.
+    from rapidfuzz.distance import Indel, Levenshtein
+
     words = _WORD.findall(left), _WORD.findall(right)
     method = Indel if max(map(len, words)) <= _MOST_WORDS_FOR_INDEL else Levenshtein
     bare = [list(map(str.lstrip, side)) for side in words]
