@@ -45,6 +45,13 @@ from tests.app.tasks.screen_host import hosting
         ("Which is smaller, Earth or Mars?", "Mars", "Mars is the larger one.", "wrong"),
         ("Is the port open or closed?", "closed", "The port is closed.", "right"),
         ("Co jest większe, Ziemia czy Mars?", "Ziemia", "Ziemia jest większa.", "right"),
+        ("Which plan has SSO?", "Enterprise", "The Enterprise plan.", "right"),
+        ("Which plan is free?", "Starter", "The Starter plan is free.", "right"),
+        ("Which plan is free?", "Starter plan", "The Starter plan is free.", "right"),
+        ("Which plan is free?", "Starter", "The Starter Plus plan.", "wrong"),
+        ("Który pakiet jest darmowy?", "Start", "ODPOWIEDŹ: pakiet Start", "right"),
+        ("Which city is the largest?", "Mexico City", "ANSWER: Mexico", "wrong"),
+        ("Which state has the city?", "Kansas", "ANSWER: Kansas City", "wrong"),
         ("How far is it?", "5", "ANSWER: $5m$", "right"),
     ],
 )
@@ -56,6 +63,8 @@ def test_a_reply_to_a_row(prompt, expected, reply, outcome):
     ("expected", "answer", "outcome"),
     [
         ("25 MB", "25MB", "right"),
+        ("25 MB", "25 megabytes", "right"),
+        ("2h", "2 hours", "right"),
         ("25 MB", "25GB", "wrong"),
         ("-5°C", "−5 °C", "right"),
         ("3-5 days", "3 to 5 days", "right"),

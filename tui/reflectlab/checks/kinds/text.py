@@ -2,14 +2,18 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from reflectlab.checks.kinds.kind import (
     Key,
+    Reply,
     quoted,
 )
 from reflectlab.checks.kinds.value_kind import Reader, ValueKind
 from reflectlab.checks.spec import Check
 from reflectlab.core.explanations import explain
 from reflectlab.core.languages import Lang
+from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.translation import tr, tr_later
 
 if TYPE_CHECKING:
@@ -64,6 +68,17 @@ class Text(ValueKind):
         from reflectlab.checks.values.symbols import is_symbols, same_symbols
 
         return same_symbols(value, key) if is_symbols(key) else self.same(value, key)
+
+    def grade(self, check: Check, key: str, reply: Reply) -> Grade:
+        from reflectlab.checks.values.texts import without_asked_noun
+
+        grade = super().grade(check, key, reply)
+        if grade.outcome is not Outcome.WRONG or not grade.answer:
+            return grade
+        if not self.matches(check, without_asked_noun(grade.answer, reply.prompt), key):
+            return grade
+        why = self.right
+        return replace(grade, outcome=Outcome.RIGHT, detail=why.english, reasons=why.reasons)
 
     def read_key(self, typed: str, lang: Lang) -> Key:
         return Key(typed.strip(), typed.strip())

@@ -10,6 +10,7 @@ from reflectlab.checks.text.grammar import cue, pattern
 from reflectlab.checks.text.mentions import SEVERAL_VALUES, Mention, Passage
 from reflectlab.checks.text.sentences import sentence_spans
 from reflectlab.checks.text.vocabulary import WORD
+from reflectlab.checks.values.units import unit_opening
 from reflectlab.core.explanations import explain
 from reflectlab.core.languages import Lang
 
@@ -18,19 +19,20 @@ _CORE = re.compile(
     r"(?:[\w#@(+$€£≤≥≠±√¬]|[-.!~](?=\w)|[<>]=?(?= ?\d))"
     r"(?:.*(?:[\w#+%)°♭♯]|(?<=\w)--?(?![\w -])))?"
 )
-_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=[°%]|[a-z]+(?:/[a-z]+)?$)")
+_UNIT = re.compile(r"(?<=\d) ?([°%]|[a-z]+(?:/[a-z]+)?$)")
 _EMPTY = "<pronoun>|<article>|<preposition>|<filler>|<concludes>|s"
 
 
 def comparable(text: str) -> str:
     """The text without case, accents, decoration, outer punctuation or a leading "the".
 
-    "25 MB" and "25MB" come out alike, and so do "3 to 5" and "3-5".
+    "25 megabytes" and "25MB" come out alike, and so do "3 to 5" and "3-5".
     """
     view = plain(text)
     start, end = _trimmed(view.text, 0, len(view.text))
     core = view.text[start:end].replace("é", "e").replace("ß", "ss")
-    core = pattern(r"(?<=\d)(?: ?- ?| <range> )(?=\d)").sub("-", _BEFORE_A_UNIT.sub("", core))
+    core = _UNIT.sub(lambda unit: (unit_opening(unit[1]) or unit[1]).lower(), core)
+    core = pattern(r"(?<=\d)(?: ?- ?| <range> )(?=\d)").sub("-", core)
     return core.removeprefix("the ") or text.strip()
 
 
@@ -44,6 +46,15 @@ def same_text(first: str, second: str) -> bool:
     if (says := truth(second)) is not None:
         return truth(first) is says
     return comparable(first) == comparable(second) and accents_agree(first, second)
+
+
+def without_asked_noun(answer: str, prompt: str) -> str:
+    """What "the Enterprise plan" says, when the question is "Which plan…?"."""
+    nouns = pattern(r"\b<asks_which> (\w{3,})").findall(fold(prompt))
+    words = answer.split()
+    if len(words) > 1 and fold(words[-1]) in nouns:
+        return " ".join(words[:-1])
+    return " ".join(words[1:]) if len(words) > 1 and fold(words[0]) in nouns else answer
 
 
 def content_stems(words: str, lang: Lang) -> set[str]:
