@@ -21,7 +21,7 @@ from reflectlab.tasks.task import validate
 
 HEAD = "format = 1\ntitle = 'T'\n[[step]]\nsay = 'Fine.'\n[[step]]\n"
 CHOICES = "choice = [{ say = 'a', right = true }, { say = 'b' }]"
-MANUAL = Path(__file__).parents[2] / "docs" / "lessons.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "teaching.md"
 
 
 def test_eight_lessons_ship_in_three_languages_with_their_recordings():
