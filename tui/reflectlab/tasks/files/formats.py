@@ -62,7 +62,7 @@ def _unpacked(content: bytes, path: Path) -> bytes:
     import zlib
 
     try:
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(sizes.LARGEST_FILE + 1)
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(sizes.largest_file() + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise UserError(
             tr(
