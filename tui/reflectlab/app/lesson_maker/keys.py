@@ -50,7 +50,11 @@ MAKER_KEYS: list[BindingType] = [
         tooltip=tr_later("Choose the server and model for each role"),
     ),
     Binding(
-        "D", "delete", tr_later("Delete the lesson"), False, tooltip=tr_later("It asks you first")
+        "D",
+        "delete",
+        tr_later("Delete the lesson"),
+        False,
+        tooltip=tr_later("Delete the lesson, after asking you"),
     ),
     Binding(
         "escape",
