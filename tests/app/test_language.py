@@ -3,6 +3,7 @@
 import pytest
 from textual.command import CommandList, CommandPalette
 
+from reflectlab.app.bench.pickers import RunPicker
 from reflectlab.app.lessons.pages import worded
 from reflectlab.app.lessons.screen import LessonsScreen
 from reflectlab.app.tasks.editor import EditorScreen
@@ -118,3 +119,12 @@ def test_a_lesson_quotes_what_the_screen_shows():
     word = badge(CriticGrade.MISSED)[0].removeprefix("✗ ")
     assert word != "MISSED"
     assert worded("`MISSED`, `none`, **MISSED**", "pt", {}).plain == f"{word}, none, MISSED"
+
+
+async def test_the_replays_in_the_language_are_listed_first():
+    use_language("pt")
+    async with open_bench() as (pilot, _):
+        await pilot.press("h")
+        listed = (await screen_of(pilot, RunPicker)).rows.items
+        speaks = ["pt" in it.header.prompts for it in listed]
+        assert speaks == sorted(speaks, reverse=True) and set(speaks) == {True, False}

@@ -15,6 +15,7 @@ from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.inputs import LineInput
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.errors import UserError
+from reflectlab.core.languages import usual_lang
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_date, tr_in, tr_later, tr_plural
 from reflectlab.runs.authorship import authors_in_log
@@ -130,6 +131,11 @@ class TaskPicker(Picker[Task, tuple[Task, list[Task]]]):
         return item, next((it for it in homes if it != self._bench_state.found), homes[0])
 
 
+def _is_shipped_for_others(entry: Entry | str) -> bool:
+    """A recording in another language goes last."""
+    return isinstance(entry, Entry) and entry.shipped and usual_lang() not in entry.header.prompts
+
+
 class RunPicker(Picker[Entry | str, Entry | str]):
     """Gives a past run. An entry that is only words is the way back to the live model."""
 
@@ -138,7 +144,7 @@ class RunPicker(Picker[Entry | str, Entry | str]):
         from reflectlab.reports.run_settings import what_differs
 
         super().__init__(heading)
-        self._entries = entries
+        self._entries = sorted(entries, key=_is_shipped_for_others)
         self._when_width = max(map(len, ("YYYY-MM-DD hh:mm", tr("replay"), tr("handed out"))))
         self._authors: dict[Path, str] = {}
         runs = [it for it in entries if isinstance(it, Entry)]
