@@ -16,7 +16,7 @@ from textual.widgets import Input, Static, TextArea
 from reflectlab.app.bench.panes.reply_pane import ReplyPane
 from reflectlab.app.bench.screen import BenchScreen
 from reflectlab.app.experiments.report_pane import ReportPane
-from reflectlab.app.keys import working_key
+from reflectlab.app.keys import key_name, working_key
 from reflectlab.app.lessons.pages import Answer, worded
 from reflectlab.app.lessons.walk import Walk
 from reflectlab.app.messages import ViewChanged
@@ -44,7 +44,8 @@ class Situation(Enum):
 
 
 def _chip(key: str) -> Content:
-    return Content.styled(f" {_KEY_NAMES.get(key, working_key(key))} ", "bold reverse $accent")
+    name = _KEY_NAMES.get(key) or key_name(working_key(key))
+    return Content.styled(f" {name} ", "bold reverse $accent")
 
 
 class GuideText:
