@@ -220,7 +220,8 @@ async def main():
     parser.add_argument("--sentinel", default="ZQ" + secrets.token_hex(4).upper())
     args = parser.parse_args()
     mock = Mock(args)
-    server = await asyncio.start_server(mock.serve, "127.0.0.1", args.port)
+    # As vLLM's. With the usual 100, a burst of connections would wait a second for another try.
+    server = await asyncio.start_server(mock.serve, "127.0.0.1", args.port, backlog=2048)
     emit("listening", port=args.port, sentinel=args.sentinel, chars=sum(map(len, mock.tokens)))
     await server.serve_forever()
 
