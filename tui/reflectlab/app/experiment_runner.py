@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from textual.app import App
 from textual.worker import Worker
 
+from reflectlab.app.giving_way import GivingWay
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Emit, Event, Progress, Waiting
 from reflectlab.core.translation import tr
@@ -38,6 +39,7 @@ class ExperimentRunner:
         self.batch: Sequence[Experiment] = ()
         """The runs that were ordered together, one for each model. `experiment` is among them."""
         self.watchers: list[Emit] = []
+        self.giving_way = GivingWay()
         self.message = ""
         self.waiting = ""
         self.last_shown: Entry | None = None
@@ -57,6 +59,7 @@ class ExperimentRunner:
     async def _run_each(self, concurrency: int | None) -> None:
         for experiment in self.batch:
             self.experiment, self.message, experiment.keeps_events = experiment, "", True
+            experiment.give_way = self.giving_way
             await self._run(experiment, concurrency)
 
     async def _run(self, experiment: "Experiment", concurrency: int | None) -> None:

@@ -60,6 +60,13 @@ async def no_pause(reply: CallStep) -> None:
     return None
 
 
+Pause = Callable[[], Awaitable[None]]
+
+
+async def go_on() -> None:
+    return None
+
+
 class StepCache:
     """Finished steps, found again by what led to them. The latest of a kind wins."""
 
@@ -91,6 +98,8 @@ class Driver:
     step_cache: StepCache = field(default_factory=StepCache)
     turn_of: Callable[[Model], AbstractAsyncContextManager[object]] = lambda model: nullcontext()
     """Holds a live call until its model's server has room for it."""
+    give_way: Pause = go_on
+    """Awaited before the work of each step, for whatever else shares the loop."""
     branch_of: Callable[[ArmLabel], str] = lambda arm: MAIN_BRANCH
     before_check: Callable[[CallStep], Awaitable[None]] = no_pause
     override_model_of: Callable[[Call, Result], str | None] = lambda call, result: (
@@ -173,6 +182,7 @@ class Chain:
         emit, address, origin = self.driver.emit, call.address, call.model.origin
         live = origin is Origin.MODEL and not call.logged
         async with self.driver.turn_of(call.model) if live else nullcontext():
+            await self.driver.give_way()
             emit(
                 CallBegan(address, call.request, origin, proposed, call.logged, call.override_model)
             )
@@ -195,6 +205,7 @@ class Chain:
 
     async def grade(self, reply: CallStep, find: Callable[[], Awaitable[Grade]]) -> Grade:
         await self.driver.before_check(reply)
+        await self.driver.give_way()
         step = logged = self.driver.step_cache.check(self.parent)
         if step is None:
             grade, of = await find(), None if reply.id == self.parent else reply.id

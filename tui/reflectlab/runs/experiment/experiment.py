@@ -26,7 +26,7 @@ from reflectlab.core.steps import (
 from reflectlab.core.text import clock, one_line
 from reflectlab.core.translation import tr
 from reflectlab.models.faults import ServerFault, WrongModel
-from reflectlab.patterns.chain import Driver, StepCache
+from reflectlab.patterns.chain import Driver, Pause, StepCache, go_on
 from reflectlab.runs.authorship import is_given
 from reflectlab.runs.context_window import window_warning
 from reflectlab.runs.dispatch import run_task
@@ -109,6 +109,7 @@ class Experiment:
         self.active: dict[tuple[str, int], list[Event]] = {}
         """The tasks in hand, with their events so far if `keeps_events`. No others hold text."""
         self.keeps_events = False
+        self.give_way: Pause = go_on
         self.fault_streak = FaultStreak()
         self._step_cache = step_cache or StepCache()
         self._known = self._model_infos()
@@ -213,7 +214,12 @@ class Experiment:
 
     async def _run_tasks(self, tasks: Sequence[Task], watch: Emit) -> None:
         turns = Turns(self.setup, self.header.concurrency)
-        driver = Driver(self._emitter(watch), step_cache=self._step_cache, turn_of=turns.line_of)
+        driver = Driver(
+            self._emitter(watch),
+            step_cache=self._step_cache,
+            turn_of=turns.line_of,
+            give_way=self.give_way,
+        )
         waiting = deque(sorted(filter(self._unsettled, self._jobs(tasks)), key=self._has_failed))
         in_hand = 0
 
