@@ -3,13 +3,13 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from reflectlab.core.conversation import Request, ToolCall
+from reflectlab.core.conversation import Message, Request, ToolCall
 from reflectlab.core.events import Report, Streamed
 from reflectlab.core.explanations import explain_plural
 from reflectlab.core.outcomes import Outcome
@@ -28,11 +28,28 @@ _MOST_TOKENS = 1_000_000_000
 _ONE_TOKEN_OVER_AND_OVER = re.compile(r"(\s*\S{1,20}?|\s)\1{24,}\s*\Z")
 
 
+class _Allowance:
+    """How often a span may be repeated. It is apart from Reply, which would refer to itself."""
+
+    def __init__(self, messages: Sequence[Message]) -> None:
+        self._messages = messages
+
+    def __call__(self, span: str) -> int:
+        return self._asked_repetition.times_allowed(span)
+
+    @cached_property
+    def _asked_repetition(self) -> "AskedRepetition":
+        # Its readers of numbers are slow to load, and few replies repeat themselves.
+        from reflectlab.models.asked_repetition import AskedRepetition
+
+        return AskedRepetition(self._messages)
+
+
 class Reply:
     def __init__(self, request: Request, report: Report, url: str | None = None) -> None:
         self._url = url
         self._report = report
-        self._messages = request.messages
+        self._allowance = _Allowance(request.messages)
         self.guessed_in = likely_tokens(request.messages)
         self._window: int | None = None
         self._sent: dict[str, Any] | None = None
@@ -57,17 +74,7 @@ class Reply:
         self.characters = 0
         self.finish_reason: str | None = None
         self._loop: Loop | None = None
-        self._finders: dict[str, LoopFinder] = defaultdict(lambda: LoopFinder(self._times_allowed))
-
-    def _times_allowed(self, span: str) -> int:
-        return self._asked_repetition.times_allowed(span)
-
-    @cached_property
-    def _asked_repetition(self) -> "AskedRepetition":
-        # Its readers of numbers are slow to load, and few replies repeat themselves.
-        from reflectlab.models.asked_repetition import AskedRepetition
-
-        return AskedRepetition(self._messages)
+        self._finders: dict[str, LoopFinder] = defaultdict(partial(LoopFinder, self._allowance))
 
     def start_again(self) -> None:
         """Whoever is watching sees the abandoned text set aside."""

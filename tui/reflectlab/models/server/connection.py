@@ -23,6 +23,7 @@ from reflectlab.models.server.listing import (
     spellings,
 )
 from reflectlab.models.server.retry_policy import RetryPolicy
+from reflectlab.models.server.sdk_types import defer_sdk_types
 from reflectlab.models.server.shared_window import SharedWindow
 from reflectlab.models.server.throttle import Throttle
 from reflectlab.models.server.unsupported_fields import UnsupportedFields, lower_limits
@@ -75,6 +76,8 @@ class Server:
     async def client(self) -> "Client":
         async with self._opening:
             if self._client is None:
+                # Here on the loop, as two servers may open in two threads.
+                defer_sdk_types()
                 # Importing the SDK takes longer than drawing the first screen.
                 self._client = await asyncio.to_thread(self._open)
             return self._client
@@ -237,7 +240,7 @@ class Watchdog:
     """Decides when one server's silence has gone on too long."""
 
     def __init__(self) -> None:
-        self._anyone_heard = 0.0
+        self.anyone_heard = 0.0
 
     @asynccontextmanager
     async def watch(self, seconds: float) -> AsyncIterator[Callable[[], None]]:
@@ -245,25 +248,27 @@ class Watchdog:
 
         A request with no text yet may be in a queue, so text for any other keeps it alive.
         """
-        loop, began = asyncio.get_running_loop(), monotonic()
-        last_heard: float | None = None
-        alarm: asyncio.TimerHandle
-
-        def heard() -> None:
-            nonlocal last_heard
-            last_heard = self._anyone_heard = monotonic()
-
-        def look() -> None:
-            nonlocal alarm
-            left = (last_heard or max(began, self._anyone_heard)) + seconds - monotonic()
-            if left > 0:
-                alarm = loop.call_later(left, look)
-            else:
-                deadline.reschedule(loop.time())
-
         async with asyncio.timeout(None) as deadline:
-            alarm = loop.call_later(seconds, look)
+            watch = _Watch(self, seconds, deadline)
             try:
-                yield heard
+                yield watch.heard
             finally:
-                alarm.cancel()
+                watch.alarm.cancel()
+
+
+class _Watch:
+    def __init__(self, watchdog: Watchdog, seconds: float, deadline: asyncio.Timeout) -> None:
+        self._watchdog, self._seconds, self._deadline = watchdog, seconds, deadline
+        self._loop, self._began = asyncio.get_running_loop(), monotonic()
+        self._last_heard: float | None = None
+        self.alarm = self._loop.call_later(seconds, self._look)
+
+    def heard(self) -> None:
+        self._last_heard = self._watchdog.anyone_heard = monotonic()
+
+    def _look(self) -> None:
+        since = self._last_heard or max(self._began, self._watchdog.anyone_heard)
+        if (left := since + self._seconds - monotonic()) > 0:
+            self.alarm = self._loop.call_later(left, self._look)
+        else:
+            self._deadline.reschedule(self._loop.time())
