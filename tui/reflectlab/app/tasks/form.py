@@ -98,6 +98,15 @@ class KindMenu(Menu[str]):
             label = tr("{kind} (detected)", kind=kind) if kind else tr("automatic")
             self.query_one(SelectCurrent).update(label)
 
+    def on_key(self, event: events.Key) -> None:
+        """People tab out of the prompt and type the answer, whose digits would switch screens."""
+        if not self.expanded and event.is_printable and event.character not in (" ", "?"):
+            event.stop()
+            field = self.query_ancestor(TaskForm).expected
+            if field in self.screen.focus_chain:
+                self.screen.set_focus(field)
+                field.post_message(events.Key(event.key, event.character))
+
 
 class TaskForm(Vertical):
     class Changed(Message):
