@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib import resources
 from itertools import chain
 from pathlib import Path
@@ -50,6 +51,7 @@ _LISTED_FIRST = "calendar-en-smollm2-1.7b"
 EXPERIMENTS_OPEN_ON = "arms-en-granite-3.3-2b"
 _HANDED_OUT = "recordings/*.jsonl"
 _LONGEST_LINE = 256_000_000
+_ENTRIES_KEPT = 2048
 _BLOCK = 1 << 18
 _HEADER_START = b'{"type":"run"'
 _STEP_STARTS = (b'{"type":"call"', b'{"type":"check"')
@@ -231,6 +233,14 @@ def _open(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_entry(path: Path, shipped: bool = False) -> Entry:
+    with _open(path) as file:
+        state = os.fstat(file.fileno())
+    return _entry(path, shipped, (state.st_ino, state.st_size, state.st_mtime_ns))
+
+
+@lru_cache(_ENTRIES_KEPT)
+def _entry(path: Path, shipped: bool, state: object) -> Entry:
+    """Screens list the runs again and again. With another `state`, the file is read anew."""
     with _open(path) as file:
         line = file.readline(_LONGEST_LINE)
         latest = _latest_header(file) if line.startswith(_HEADER_START) else None
