@@ -60,6 +60,10 @@ _NEEDED_SOON = (
     "reflectlab.app.bench.evaluators",
     "reflectlab.app.experiments.screen",
     "reflectlab.app.prompts.screen",
+    "reflectlab.app.lessons.screen",
+    "reflectlab.app.connect.screen",
+    "reflectlab.app.tasks.screen",
+    "reflectlab.app.bench.presenter",
 )
 _SECONDS_TO_REPEAT = 3
 

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from reflectlab.core.steps import ArmLabel, Role
 from reflectlab.core.translation import tr, tr_later, tr_plural
-from reflectlab.models.server.dialects import BY_NAME
 from reflectlab.patterns.arms.table import arm_kind
 from reflectlab.runs.setup import Setup
 
@@ -32,6 +31,8 @@ _TOO_SMALL_FOR_THE_CRITIC = tr_later(
 
 
 def window_warning(setup: Setup, arms: Collection[ArmLabel]) -> str | None:
+    from reflectlab.models.server.dialects import BY_NAME
+
     for role, info in setup.servers().items():
         held = _held_by(role, arms)
         dialect = BY_NAME.get(info.kind)

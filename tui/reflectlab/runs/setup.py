@@ -15,7 +15,6 @@ from reflectlab.core.prompts import OwnPrompts, Prompts, load_prompts, shipped_t
 from reflectlab.core.settings import MODEL_ROLES, Settings, is_built_in
 from reflectlab.core.steps import Address, Arm, Role, ServerInfo
 from reflectlab.core.version import __version__
-from reflectlab.models.live import live_models
 from reflectlab.models.model import LiveModel, Reachable
 from reflectlab.models.recording import NoModel
 from reflectlab.patterns.roles import Actor, Checker, missing_checker
@@ -53,6 +52,9 @@ class Setup:
 
         A role in `functions` is filled by that, and by no server.
         """
+        # A first screen on a recording does without the code for servers.
+        from reflectlab.models.live import live_models
+
         filled = model_slots(settings.roles, plan.judges, plan.arms)
         given = {str(role): model for role, model in (functions or {}).items()}
         served = {slot: own for slot, own in filled.items() if slot not in given}

@@ -17,7 +17,6 @@ from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 from reflectlab.models.builtin.catalogue import is_ready
 from reflectlab.models.faults import ServerFault
-from reflectlab.models.server.discovery import discover, first_usable
 
 
 class Connection:
@@ -47,6 +46,8 @@ class Connection:
             await self.greet()
 
     async def _find(self) -> None:
+        from reflectlab.models.server.discovery import discover, first_usable
+
         bench_state = self._bench_state
         settings = bench_state.settings
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -12,14 +13,16 @@ from reflectlab.core.steps import Address, ArmLabel, Origin, Role, ServerInfo
 from reflectlab.models.builtin.catalogue import downloaded
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.fixed import FixedReply
-from reflectlab.models.live import live_models
 from reflectlab.models.model import LiveModel, Model
 from reflectlab.models.recording import NoModel
-from reflectlab.models.server.model import ServedModel
 from reflectlab.patterns.chain import Call
 from reflectlab.runs.log.records import ForkChanges
 from reflectlab.runs.model_slots import arm_slots, model_slots
 from reflectlab.runs.setup import Setup
+
+# A first screen on a recording does without the code for servers.
+if TYPE_CHECKING:
+    from reflectlab.models.server.model import ServedModel
 
 
 def by_hand(call: Call, changes: ForkChanges) -> Call:
@@ -88,6 +91,8 @@ class RoleModels:
 
     def _arm_model(self, slot: str) -> LiveModel | None:
         if self.live and slot in self.own_arms and slot not in self._arm_models:
+            from reflectlab.models.live import live_models
+
             wanted = {slot: settings_for(slot, self.live)}
             self._arm_models |= live_models(wanted, self._keys, self.live.built_in)
         return self._arm_models.get(slot)
@@ -102,14 +107,18 @@ class RoleModels:
 
     def info_of(self, model: Model, name: str | None) -> ServerInfo | None:
         """The model that last answered or will answer, as far as its server has said."""
+        from reflectlab.models.server.model import ServedModel
+
         info = next((live.info for live in self._models() if live is model), None)
         if not info and isinstance(model, ServedModel) and (listing := model.server.listing):
             with suppress(ServerFault):
                 return listing.choose(name)
         return info
 
-    def _served(self) -> dict[str, ServedModel]:
+    def _served(self) -> dict[str, "ServedModel"]:
         """Each model on the user's servers, with a role's model that is on the same server."""
+        from reflectlab.models.server.model import ServedModel
+
         models = self.live.models.values() if self.live else ()
         return {
             info.model: model
@@ -130,6 +139,8 @@ class RoleModels:
             from reflectlab.models.builtin.model import BuiltInModel
 
             return BuiltInModel(name.removeprefix(BUILT_IN), timeout)
+        from reflectlab.models.server.model import ServedModel
+
         return ServedModel(self._served()[name].server, name, timeout)
 
     def renew(self) -> None:
