@@ -66,6 +66,7 @@ _NEEDED_SOON = (
     "reflectlab.app.bench.presenter",
 )
 _SECONDS_TO_REPEAT = 3
+_PRESSES = events.Key, events.MouseDown, events.MouseScrollDown, events.MouseScrollUp
 
 
 class ReflectApp(PlainApp):
@@ -122,6 +123,8 @@ class ReflectApp(PlainApp):
         self.screen_change_signal.subscribe(self, self._tell_once_mounted)
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, _PRESSES):
+            self.runner.giving_way.key_pressed()
         if not await self._lesson_takes(event):
             await super().on_event(event)
 
