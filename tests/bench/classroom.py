@@ -101,6 +101,7 @@ async def measure(server, address, code, seats):
         print(label)
         print("    space:", spread([it for it, _ in steps]))
         print("    tab, while the text comes:", spread([it for _, own in steps for it in own]))
+        print("    all keys:", spread([it for first, own in steps for it in (first, *own)]))
         await asyncio.sleep(TOKENS / RATE)
     memory = [it.memory_full_info() for it in family(server)]
     print(

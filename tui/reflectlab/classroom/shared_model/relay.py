@@ -1,6 +1,8 @@
 """Relay: what a seat is told of a model and its replies, with nothing private in it."""
 
 import asyncio
+import os
+from collections.abc import Sized
 from pathlib import PureWindowsPath
 
 from msgspec.structs import replace
@@ -15,8 +17,9 @@ from reflectlab.core.settings import CLASS_URL, RoleSettings
 from reflectlab.core.steps import Fault, Result, ServerInfo, Usage
 from reflectlab.core.thinking import Piece
 
-_BATCH_SECONDS = 0.1
-"""A seat draws no oftener, and each message wakes its process."""
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 1.0
+_BATCHES_A_SECOND = 25 * (os.cpu_count() or 1)
+"""For the whole class. Each batch wakes a seat, and has it style the new text."""
 NOT_ANSWERING = Fault.because(
     Outcome.DOWN,
     explain(
@@ -65,8 +68,9 @@ def as_told(result: Result, request: Request, info: ServerInfo) -> Result:
 class Relay:
     """Sends one reply's text on in batches. The first goes at once."""
 
-    def __init__(self, link: Link, number: int) -> None:
-        self._link, self._number = link, number
+    def __init__(self, link: Link, number: int, streaming: Sized) -> None:
+        """The more `streaming` replies there are in the class, the larger the batches."""
+        self._link, self._number, self._streaming = link, number, streaming
         self.usage: Usage | None = None
         self._pieces: list[Piece] = []
         self._unsent: Streamed | None = None
@@ -84,8 +88,9 @@ class Relay:
     def _send_and_pause(self) -> None:
         self._pause = None
         if self._send():
-            loop = asyncio.get_running_loop()
-            self._pause = loop.call_later(_BATCH_SECONDS, self._send_and_pause)
+            share = len(self._streaming) / _BATCHES_A_SECOND
+            pause = min(max(share, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+            self._pause = asyncio.get_running_loop().call_later(pause, self._send_and_pause)
 
     def _send(self) -> bool:
         """Whether any text went."""

@@ -108,6 +108,7 @@ class SharedModel:
         self._offers = {role: offer_of(it.settings, it.info) for role, it in roles.items()}
         self._one_at_a_time: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._calls: dict[tuple[Link, int], asyncio.Task[None]] = {}
+        self._streaming: set[Relay] = set()
         room.when_linked(self._serve)
         lend_models(self._lend_built_in)
 
@@ -178,13 +179,15 @@ class SharedModel:
         # A reply that has begun may pass the limit. To cut it would count against the model.
         if prompt.tokens_in > self.tokens_left(learner):
             return Result(fault=_NO_TOKENS_LEFT)
-        relay = Relay(link, asked.number)
+        relay = Relay(link, asked.number, self._streaming)
         async with shared.queue.turn(partial(self._tell_place, link, asked.number)):
             used: Usage | None = None
+            self._streaming.add(relay)
             try:
                 result = await shared.model(request, relay)
                 used = result.usage or Usage(0, 0)
             finally:
+                self._streaming.remove(relay)
                 relay.finish()
                 used = used or relay.usage or prompt
                 learner.tokens += used.tokens_in + used.tokens_out
