@@ -2,6 +2,7 @@ import pytest
 
 from reflectlab.checks.kinds.fact_finding.grading import grade_facts
 from reflectlab.cli.main import main
+from reflectlab.core.explanations import Explanation
 from reflectlab.core.shipped_names import tr_name
 from reflectlab.core.translation import use_language
 from reflectlab.tasks.suites.shipped import SUITES, load_suite
@@ -39,3 +40,9 @@ def test_the_usage_is_in_the_language(argv, capsys):
     with pytest.raises(SystemExit):
         main([*argv, "--help"])
     assert "[opcje]" in capsys.readouterr().out
+
+
+def test_an_old_log_names_its_missing_facts_in_the_language():
+    use_language("pt")
+    old = Explanation("3 of 5 facts in 14 words; missing: ticket, branches.")
+    assert str(old).endswith("chamado, agências.")

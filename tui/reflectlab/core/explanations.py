@@ -3,11 +3,10 @@
 from msgspec import Struct
 
 from reflectlab.core.old_sentences import translate_old
-from reflectlab.core.shipped_names import tr_name
+from reflectlab.core.shipped_names import shown_values, tr_name
 from reflectlab.core.translation import tr_code
 
 Value = str | int | float
-_LISTING_FACTS = ("facts.missing", "facts.decoys", "check_fault.missing", "check_fault.decoy")
 
 
 class Reason(Struct, frozen=True, omit_defaults=True):
@@ -19,13 +18,6 @@ class Reason(Struct, frozen=True, omit_defaults=True):
     def __hash__(self) -> int:
         return hash(self.code)
 
-    @property
-    def shown_values(self) -> dict[str, object]:
-        if self.code not in _LISTING_FACTS:
-            return dict(self.values)
-        listed = {name: str(value).split(", ") for name, value in self.values.items()}
-        return {name: ", ".join(map(tr_name, facts)) for name, facts in listed.items()}
-
 
 class Explanation(Struct, frozen=True):
     """One or more sentences. `str` gives them in the user's language, and `+` joins two."""
@@ -36,7 +28,9 @@ class Explanation(Struct, frozen=True):
     def __str__(self) -> str:
         if not self.reasons:
             return translate_old(self.english) or tr_name(self.english)
-        sentences = [tr_code(it.code, it.shown_values) or "" for it in self.reasons]
+        sentences = [
+            tr_code(it.code, shown_values(it.code, it.values)) or "" for it in self.reasons
+        ]
         return " ".join(sentences) if all(sentences) else self.english
 
     def __bool__(self) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from string import Formatter
 
+from reflectlab.core.shipped_names import shown_values
 from reflectlab.core.translation import coded_texts, tr, tr_code
 
 _LONGEST = 400
@@ -41,7 +42,7 @@ def _translated(sentence: str) -> str | None:
                 name: int(value.replace(",", "")) if name in counts else value
                 for name, value in found.groupdict().items()
             }
-            return tr_code(code, values)
+            return tr_code(code, shown_values(code, values))
     return None
 
 

@@ -1,6 +1,10 @@
 """The names of the shipped suites' groups and facts, which files and logs keep in English."""
 
+from collections.abc import Mapping
+
 from reflectlab.core.translation import tr_in
+
+_LISTING_FACTS = ("facts.missing", "facts.decoys", "check_fault.missing", "check_fault.decoy")
 
 
 def tr_name(name: str) -> str:
@@ -24,3 +28,11 @@ def tr_name(name: str) -> str:
         "earlier date": tr_in("fact of an outage", "earlier date"),
         "earlier ticket": tr_in("fact of an outage", "earlier ticket"),
     }.get(name, name)
+
+
+def shown_values(code: str, values: Mapping[str, object]) -> dict[str, object]:
+    """Those of a reason, with any facts that it lists named in the language."""
+    if code not in _LISTING_FACTS:
+        return dict(values)
+    listed = {name: str(value).split(", ") for name, value in values.items()}
+    return {name: ", ".join(map(tr_name, facts)) for name, facts in listed.items()}
