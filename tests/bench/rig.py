@@ -90,6 +90,11 @@ def print_table(rows):
     return int(missed)
 
 
+def print_parts(parts):
+    """The tables that the command line names, or else all of them."""
+    return max(print_table(parts[name]()) for name in sys.argv[1:] or parts)
+
+
 class Terminal:
     """Output is only scanned while the clock runs, as an emulator would compete for the CPU."""
 

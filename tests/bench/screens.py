@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from rig import OURS, URL, Terminal, cost, load_server, now, own_home, print_table, task_file
+from rig import OURS, URL, Terminal, cost, load_server, now, own_home, print_parts, task_file
 
 ESC, F2 = "\x1b", "\x1bOQ"
 USUAL_MS, FIRST_MS, TIMES = 60, 120, 4
@@ -109,5 +109,4 @@ def large():
 
 
 if __name__ == "__main__":
-    parts = {"shipped": shipped, "class": in_a_class, "large": large}
-    sys.exit(max(print_table(parts[name]()) for name in sys.argv[1:] or parts))
+    sys.exit(print_parts({"shipped": shipped, "class": in_a_class, "large": large}))

@@ -1,16 +1,15 @@
-"""Month and weekday names in each language. Babel is imported on first use."""
+"""Month and weekday names in each language. Babel has them too, but takes 7 MB to say them."""
 
 from datetime import date
 from functools import cache
 from typing import Literal
 
 from reflectlab.checks.text.folding import fold
-from reflectlab.checks.text.vocabulary import table
+from reflectlab.checks.text.vocabulary import setting, table
 from reflectlab.core.languages import LANGUAGES, Lang
 from reflectlab.core.translation import tr, tr_later
 
 Width = Literal["wide", "abbreviated"]
-Context = Literal["format", "stand-alone"]
 
 _WEEKDAYS = (
     tr_later("Monday"),
@@ -38,20 +37,14 @@ _MONTHS = (
 )
 
 
-@cache
-def month_names(lang: Lang, width: Width = "wide", context: Context = "format") -> tuple[str, ...]:
+def month_names(lang: Lang, width: Width = "wide") -> tuple[str, ...]:
     """January first, in the form that a date uses: "lutego", not "luty"."""
-    from babel import Locale
-
-    return tuple(Locale(lang).months[context][width][month] for month in range(1, 13))
+    return tuple(setting(f"{width}_months", lang).split())
 
 
-@cache
 def weekday_names(lang: Lang, width: Width = "wide") -> tuple[str, ...]:
     """Monday first, as `date.weekday` counts."""
-    from babel import Locale
-
-    return tuple(Locale(lang).days["format"][width][day] for day in range(7))
+    return tuple(setting(f"{width}_weekdays", lang).split())
 
 
 def describe_weekday(number: int) -> str:
@@ -77,8 +70,9 @@ def _numbered(names: tuple[str, ...], first: int) -> dict[str, int]:
 def month_numbers(lang: Lang, width: Width) -> dict[str, int]:
     """The month that each folded name stands for."""
     forms = _numbered(month_names(lang, width), 1)
-    forms |= _numbered(month_names(lang, width, "stand-alone"), 1)
-    return forms if width == "wide" else forms | table("short_months", lang)
+    if width == "wide":
+        return forms | _numbered(tuple(setting("months_alone", lang).split()), 1)
+    return forms | table("short_months", lang)
 
 
 @cache

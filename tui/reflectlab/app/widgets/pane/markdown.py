@@ -1,6 +1,7 @@
 """Light Markdown, a line at a time. Whatever it does not know is shown as it was written."""
 
 import re
+from functools import lru_cache
 from typing import Protocol, Self
 
 from msgspec import Struct
@@ -70,4 +71,10 @@ def _prose(source: str, start: int) -> Line:
         bar = (f"{indent}▎ ", MUTED)
         return make_line(inline_runs(source, start, end, "italic"), (bar,), hang=bar)
     marker = "•" if block["bullet"] else block["number"].strip()
-    return make_line(inline_runs(source, start, end), ((f"{indent}{marker} ", "$text-primary"),))
+    return make_line(inline_runs(source, start, end), _list_gutter(indent, marker))
+
+
+@lru_cache(256)
+def _list_gutter(indent: str, marker: str) -> tuple[Styled, ...]:
+    """The items of a long list share them."""
+    return ((f"{indent}{marker} ", "$text-primary"),)
