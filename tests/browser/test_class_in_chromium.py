@@ -138,7 +138,7 @@ async def test_a_page_finds_a_restarted_class_and_moves_files_both_ways(person, 
         await ana.sees("A spider's legs?")
 
         await ana.page.click("#me")
-        await expect(ana.page.locator("#way-back")).to_have_text(held.learner("Ana").way_back)
+        await expect(ana.page.locator("#seat-code")).to_have_text(held.learner("Ana").seat_code)
         await ana.picture("laptop-menu")
         held.room.remove(held.learner("Ana"))
         await expect(ana.page.locator("#code")).to_be_visible()
@@ -200,7 +200,7 @@ async def test_a_phone_has_big_buttons_and_no_process(person, tmp_path):
         await dag.join("Dag")
         await expect(dag.page.locator("#refusal")).to_be_visible()
         await dag.picture("phone-name-taken")
-        await dag.page.fill("#way_back", held.learner("Dag").way_back)
+        await dag.page.fill("#seat_code", held.learner("Dag").seat_code)
         await dag.page.tap("#join")
         await eventually(lambda: held.learner("Dag").votes_only)
         await dag.picture("phone-waiting")

@@ -116,14 +116,14 @@ async def test_more_tokens_free_a_learner_and_removing_asks_first(tmp_path, serv
         assert "Bo now has 1,010 tokens left." in notices(class_.pilot)
         assert "Stuck:" not in await class_.look(1)
         for key, answer in ("xn", "wy", "xy"):
-            assert len(class_.rows) == 2 and bo.learner.way_back not in line_of(
+            assert len(class_.rows) == 2 and bo.learner.seat_code not in line_of(
                 "Bo", await class_.look()
             )
             await class_.pilot.press(key)
             await screen_of(class_.pilot, ConfirmScreen)
             await class_.pilot.press(answer)
         assert [it.name for it in class_.rows] == ["Ana"]
-        assert bo.learner.way_back in notices(class_.pilot)
+        assert bo.learner.seat_code in notices(class_.pilot)
 
 
 async def send_to(class_, words):

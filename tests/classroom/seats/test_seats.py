@@ -39,7 +39,7 @@ async def test_a_reload_and_a_second_tab_get_the_same_living_app(held):
     await eventually(lambda: not held.learner("Ana").connected)
     second = await ana.sit(sees="Download my tasks")
     third = await ana.sit(sees="Download my tasks")
-    assert await second.hears("parted") == "elsewhere"
+    assert await second.hears("closed") == "elsewhere"
     for nonsense in ("{", "[]", '["stdin", 1]', '["resize", {"width": 1e99, "height": null}]'):
         await third.socket.send_str(nonsense)
     await third.press("\x1b", then="Checker")
@@ -85,24 +85,24 @@ async def test_seats_end_when_idle_absent_dead_or_removed_and_come_back(held, mo
     anas, bos = await asyncio.gather(ana.sit("Ana"), bo.sit("Bo"))
     ended = [process_of(held, name) for name in ("Ana", "Bo")]
     await cy.join("Cy")
-    assert await (await cy.tab()).hears("parted") == "full"
+    assert await (await cy.tab()).hears("closed") == "full"
     await bos.socket.close()
     await eventually(lambda: not held.learner("Bo").connected)
     cys = await cy.sit()
 
     process_of(held, "Cy").kill()
-    assert await cys.hears("parted") == "stopped"
+    assert await cys.hears("closed") == "stopped"
     held.seating.end_idle()
     assert held.seating.running(held.learner("Ana"))
     with monkeypatch.context() as patch:
         patch.setattr(limits, "IDLE_SECONDS", -1)
         held.seating.end_idle()
-    assert await anas.hears("parted") == "idle"
+    assert await anas.hears("closed") == "idle"
 
     anas = await ana.sit()
     ended.append(process_of(held, "Ana"))
     held.room.remove(held.learner("Ana"))
-    assert await anas.hears("parted") == "removed"
+    assert await anas.hears("closed") == "removed"
     await eventually(lambda: not any(map(psutil.Process.is_running, ended)))
 
 
@@ -120,7 +120,7 @@ async def test_a_seat_that_cannot_start_says_so_at_once(tmp_path, monkeypatch):
         with pytest.raises(UserError, match=r"seats\.log"):
             await held.seating.until_ready()
         await (ana := held.device()).join("Ana")
-        assert await (await ana.tab()).hears("parted") == "stopped"
+        assert await (await ana.tab()).hears("closed") == "stopped"
 
 
 async def test_a_seat_waits_its_turn_to_draw_unless_a_key_was_pressed():

@@ -11,8 +11,8 @@ import pytest
 from reflectlab.classroom import limits
 from reflectlab.classroom.room import Room
 from reflectlab.classroom.seats.launcher import Launcher
-from reflectlab.classroom.web import addresses, door
-from reflectlab.classroom.web.door import Door, Refusal
+from reflectlab.classroom.web import addresses, admission
+from reflectlab.classroom.web.admission import Admission, Refusal
 from reflectlab.classroom.web.guard import _is_ours
 from reflectlab.classroom.web.transfers import _safe_name
 from reflectlab.core.errors import UserError
@@ -49,7 +49,7 @@ async def test_joining_gives_a_cookie_that_scripts_and_other_sites_cannot_use(he
     typed = f" {held.room.code[:3]}-{held.room.code[3:]} ".lower()
     response = await held.device().join("  Ana   Lima ", code=typed)
     assert re.search("HttpOnly.*SameSite=Lax", response.history[0].headers["Set-Cookie"])
-    assert held.learner("Ana Lima").way_back in response.body
+    assert held.learner("Ana Lima").seat_code in response.body
     assert Room(held.room.folder).learners.keys() == held.room.learners.keys()
 
 
@@ -73,10 +73,10 @@ async def test_a_name_gives_nobody_a_seat_without_its_seat_code(held):
     ana, other = held.learner("Ana"), held.device()
     for name in ("Ana", "a\u200bNA", "Ａna"):
         refused = await other.join(name)
-        assert refused.status == 409 and ana.way_back not in refused.body
-    assert (await other.join("Ana", way_back="WRONG")).status == 403
+        assert refused.status == 409 and ana.seat_code not in refused.body
+    assert (await other.join("Ana", seat_code="WRONG")).status == 403
     assert (await other.ask("/joined")).status == 403
-    assert ana.way_back in (await other.join("ana", way_back=ana.way_back.lower())).body
+    assert ana.seat_code in (await other.join("ana", seat_code=ana.seat_code.lower())).body
     assert list(held.room.learners.values()) == [ana]
     await other.ask("/leave", {})
     assert (await other.ask("/joined")).status == 403
@@ -103,8 +103,8 @@ async def test_what_people_type_stays_text(held):
 
 def test_guesses_are_limited_for_the_guesser_alone_and_only_for_a_while(tmp_path, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 0)
-    monkeypatch.setattr(door, "time", clock)
-    entrance = Door(room := Room(tmp_path))
+    monkeypatch.setattr(admission, "time", clock)
+    entrance = Admission(room := Room(tmp_path))
     entrance.admit("ana's", room.code, "Ana", "", "en")
     for number in range(limits.GUESSES):
         with pytest.raises(Refusal, match="That is not"):
@@ -153,7 +153,7 @@ async def test_every_page_loads_only_our_files_and_cannot_be_framed(held):
         names = re.findall(r"""(?:/static/|"\./|url\()(\w+\.(?:js|css|ttf))""", response.body)
         found += [await device.ask(f"/static/{it}") for it in set(names) - seen]
         seen.update(names)
-    assert {"textual.js", "mono.ttf", "line.js"} <= seen
+    assert {"textual.js", "mono.ttf", "socket.js"} <= seen
     assert (await device.ask("/static/textual.js")).body.count("takeTerminal(") == 1
     assert (await device.ask("/static/..%2Fsite.py")).status == 404
 
@@ -183,7 +183,7 @@ async def test_a_removed_learner_is_signed_out(held):
     await (phone := held.device()).join("Ana")
     await (tab := await phone.tab("/polls")).sees("You are in")
     held.room.remove(held.learner("Ana"))
-    assert await tab.hears("parted") == "removed"
+    assert await tab.hears("closed") == "removed"
     assert (await phone.ask("/joined")).status == 403
 
 

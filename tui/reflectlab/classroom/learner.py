@@ -21,7 +21,7 @@ class Learner:
     """What the teacher has allowed beyond each seat's limit."""
     secret: str = ""
     """What their browser holds, in a cookie."""
-    way_back: str = ""
+    seat_code: str = ""
     """What they type beside their name to get this seat on another device."""
     link: Link | None = None
     """While the seat's process runs."""

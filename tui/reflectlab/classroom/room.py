@@ -29,7 +29,7 @@ class _StoredLearner(msgspec.Struct):
     last_key_at: float = 0.0
     extra_tokens: int = 0
     secret: str = ""
-    way_back: str = ""
+    seat_code: str = msgspec.field(default="", name="way_back")
 
 
 class _StoredRoom(msgspec.Struct):
@@ -101,7 +101,7 @@ class Room:
     def add(self, name: str, lang: str) -> Learner:
         seat = secrets.token_hex(6)
         learner = Learner(seat, name, lang, self._folder_of(seat), 0, time.time())
-        learner.secret, learner.way_back = secrets.token_urlsafe(32), new_code()
+        learner.secret, learner.seat_code = secrets.token_urlsafe(32), new_code()
         self.learners[seat] = learner
         self.changed()
         return learner

@@ -41,7 +41,7 @@ class ClassScreen(TableScreen):
         _key("t", "tokens", tr_later("More tokens"), tr_later("Give this learner more tokens")),
         _key(
             "w",
-            "way_back",
+            "seat_code",
             tr_later("Seat code"),
             tr_later("Show the code that gets this learner's seat back on another device"),
         ),
@@ -158,7 +158,7 @@ class ClassScreen(TableScreen):
             self.draw()
 
     @work(exclusive=True, group="dialogue")
-    async def action_way_back(self) -> None:
+    async def action_seat_code(self) -> None:
         if not (learner := self._learner):
             return
         question = tr(
@@ -169,7 +169,7 @@ class ClassScreen(TableScreen):
         asked = ConfirmScreen(tr("Seat code"), question, yes=tr("Show it"), no=tr("Cancel"))
         if await self.app.push_screen_wait(asked):
             said = tr(
-                "The seat code of {name} is {code}.", name=learner.name, code=learner.way_back
+                "The seat code of {name} is {code}.", name=learner.name, code=learner.seat_code
             )
             self.notify(said, timeout=15)
 

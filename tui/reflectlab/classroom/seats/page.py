@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import Protocol
 
 
-class Parting(StrEnum):
+class CloseReason(StrEnum):
     """Why a page lost its seat. It does not then come back unasked."""
 
     ELSEWHERE = "elsewhere"
@@ -18,4 +18,4 @@ class Page(Protocol):
     def send(self, message: bytes | str) -> None:
         """Bytes for its terminal, or JSON for its script."""
 
-    def part(self, why: Parting) -> None: ...
+    def close(self, why: CloseReason) -> None: ...

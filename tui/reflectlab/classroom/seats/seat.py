@@ -10,8 +10,8 @@ import psutil
 from reflectlab.classroom.link import Link
 from reflectlab.classroom.room import Learner, Room
 from reflectlab.classroom.seats.launcher import Launcher
-from reflectlab.classroom.seats.page import Page, Parting
-from reflectlab.classroom.seats.switchboard import Switchboard
+from reflectlab.classroom.seats.loopback_server import LoopbackServer
+from reflectlab.classroom.seats.page import CloseReason, Page
 from reflectlab.classroom.seats.terminal import Terminal
 from reflectlab.classroom.seats.ticket import LINK, TERMINAL, Ticket
 from reflectlab.classroom.seats.uploads import UploadWanted
@@ -34,10 +34,10 @@ class Seat:
         self._writers: list[asyncio.StreamWriter] = []
         self._listeners: list[asyncio.Task[None]] = []
 
-    async def run(self, launcher: Launcher, switchboard: Switchboard) -> None:
+    async def run(self, launcher: Launcher, server: LoopbackServer) -> None:
         """Returns once the process is gone."""
-        switchboard.expect(self._ticket.secret, TERMINAL, self._take_terminal)
-        switchboard.expect(self._ticket.secret, LINK, self._take_link)
+        server.expect(self._ticket.secret, TERMINAL, self._take_terminal)
+        server.expect(self._ticket.secret, LINK, self._take_link)
         try:
             with suppress(OSError):
                 self.learner.folder.mkdir(parents=True, exist_ok=True)
@@ -48,14 +48,14 @@ class Seat:
                 if self.terminal:
                     await self.ending.wait()
         finally:
-            self.end(Parting.STOPPED)
-            switchboard.forget(self._ticket.secret)
-            await self._see_off()
+            self.end(CloseReason.STOPPED)
+            server.forget(self._ticket.secret)
+            await self._stop_process()
 
     async def attach(self, page: Page, size: tuple[int, int]) -> None:
         """The newest page gets the seat."""
         if self.page:
-            self.page.part(Parting.ELSEWHERE)
+            self.page.close(CloseReason.ELSEWHERE)
         self.page, self.used_at = page, time.monotonic()
         has_missed_something = self.terminal or size != self._ticket.size
         await self._answered.wait()
@@ -69,11 +69,11 @@ class Seat:
     def note_key(self) -> None:
         self.used_at, self.learner.last_key_at = time.monotonic(), time.time()
 
-    def end(self, why: Parting | None = None) -> None:
+    def end(self, why: CloseReason | None = None) -> None:
         """With no reason, the page is left to find the class again."""
         page, self.page = self.page, None
         if page and why:
-            page.part(why)
+            page.close(why)
         self.ending.set()
         self._answered.set()
 
@@ -101,9 +101,9 @@ class Seat:
     def _keep(self, writer: asyncio.StreamWriter, listener: asyncio.Task[None]) -> None:
         self._writers.append(writer)
         self._listeners.append(listener)
-        listener.add_done_callback(lambda _: self.end(Parting.STOPPED))
+        listener.add_done_callback(lambda _: self.end(CloseReason.STOPPED))
 
-    async def _see_off(self) -> None:
+    async def _stop_process(self) -> None:
         """The app is asked first, so that it can finish what it is writing."""
         try:
             if self.terminal:

@@ -8,25 +8,25 @@ from contextlib import suppress
 from reflectlab.classroom import limits
 from reflectlab.classroom.room import Learner, Room
 from reflectlab.classroom.seats.launcher import Launcher
-from reflectlab.classroom.seats.page import Parting
+from reflectlab.classroom.seats.loopback_server import LoopbackServer
+from reflectlab.classroom.seats.page import CloseReason
 from reflectlab.classroom.seats.seat import Seat
-from reflectlab.classroom.seats.switchboard import Switchboard
 from reflectlab.classroom.seats.ticket import Ticket
 
-_SECONDS_BETWEEN_ROUNDS = 5
+_SECONDS_BETWEEN_UPKEEP = 5
 
 
 class Seating:
     def __init__(self, room: Room, most: int = limits.SEATS, task_lang: str | None = None) -> None:
         self._room, self._most, self._task_lang = room, most, task_lang
-        self._launcher, self._switchboard = Launcher(room.folder / "seats.log"), Switchboard()
+        self._launcher, self._server = Launcher(room.folder / "seats.log"), LoopbackServer()
         self._seats: dict[Learner, tuple[Seat, asyncio.Task[None]]] = {}
         self._is_open = False
 
     async def open(self) -> None:
-        await self._switchboard.open()
+        await self._server.open()
         self._launcher.get_ready()
-        self._rounds = asyncio.create_task(self._make_rounds())
+        self._upkeep = asyncio.create_task(self._keep_up())
         self._room.watch(self._follow_room)
         self._is_open = True
 
@@ -35,13 +35,13 @@ class Seating:
 
     async def close(self) -> None:
         self._is_open = False
-        self._rounds.cancel()
+        self._upkeep.cancel()
         for seat in self._running():
             seat.end()
         try:
             await asyncio.gather(*(it for _, it in self._seats.values()), return_exceptions=True)
         finally:
-            self._switchboard.close()
+            self._server.close()
             self._launcher.close()
 
     def running(self, learner: Learner) -> Seat | None:
@@ -60,7 +60,7 @@ class Seating:
 
     async def _run(self, seat: Seat) -> None:
         try:
-            await seat.run(self._launcher, self._switchboard)
+            await seat.run(self._launcher, self._server)
         finally:
             del self._seats[seat.learner]
 
@@ -72,7 +72,7 @@ class Seating:
             learner.folder,
             self._room.handout,
             self._task_lang,
-            self._switchboard.port,
+            self._server.port,
             secrets.token_hex(16),
             size,
         )
@@ -90,7 +90,7 @@ class Seating:
     def _follow_room(self) -> None:
         for seat in (running := self._running()):
             if seat.learner.id not in self._room.learners:
-                seat.end(Parting.REMOVED)
+                seat.end(CloseReason.REMOVED)
             elif seat.terminal:
                 seat.terminal.tell_crowd(len(running))
 
@@ -98,12 +98,12 @@ class Seating:
         for seat in self._running():
             allowed = limits.IDLE_SECONDS if seat.page else limits.ABSENT_SECONDS
             if time.monotonic() - seat.used_at > allowed:
-                seat.end(Parting.IDLE)
+                seat.end(CloseReason.IDLE)
 
-    async def _make_rounds(self) -> None:
+    async def _keep_up(self) -> None:
         while True:
-            await asyncio.sleep(_SECONDS_BETWEEN_ROUNDS)
+            await asyncio.sleep(_SECONDS_BETWEEN_UPKEEP)
             self.end_idle()
-            # A full disk must not end the class, and the next round tries again.
+            # A full disk must not end the class, and the next save tries again.
             with suppress(OSError):
                 self._room.save()

@@ -30,10 +30,10 @@ class Ticket(msgspec.Struct, frozen=True):
         """Set the link's handlers before `listen`, as the teacher's side may speak first."""
         return Link(*await asyncio.open_connection(sock=self.dial(LINK), limit=LONGEST_MESSAGE))
 
-    def dial(self, line: str) -> socket.socket:
+    def dial(self, channel: str) -> socket.socket:
         connection = socket.create_connection((LOOPBACK, self.port))
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        connection.sendall(f"{self.secret} {line} {os.getpid()}\n".encode())
+        connection.sendall(f"{self.secret} {channel} {os.getpid()}\n".encode())
         return connection
 
     def as_line(self) -> bytes:

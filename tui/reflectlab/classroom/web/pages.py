@@ -32,7 +32,7 @@ _OF_TEXTUAL_SERVE = {
     "mono.ttf": "fonts/RobotoMono-VariableFont_wght.ttf",
     "italic.ttf": "fonts/RobotoMono-Italic-VariableFont_wght.ttf",
 }
-_OURS = ("class.css", "line.js", "menu.js", "seat.js", "touch.js", "files.js", "votes.js")
+_OURS = ("class.css", "socket.js", "menu.js", "seat.js", "touch.js", "files.js", "votes.js")
 # Windows would look these up in its registry, where scripts are often plain text.
 _TYPES = {"js": "text/javascript", "css": "text/css", "ttf": "font/ttf"}
 

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from reflectlab.classroom import limits
 from reflectlab.classroom.room import Learner, Room
-from reflectlab.classroom.seats.page import Parting
+from reflectlab.classroom.seats.page import CloseReason
 from reflectlab.classroom.web.socket_page import SocketPage
 
 
@@ -16,7 +16,7 @@ class Presence:
         self._room = room
         self._pages: dict[Learner, dict[SocketPage, bool]] = {}
         """Oldest first, each with whether it has the app."""
-        room.watch(self._part_removed)
+        room.watch(self._close_removed)
 
     @asynccontextmanager
     async def page(
@@ -27,7 +27,7 @@ class Presence:
             own = self._pages.setdefault(learner, {})
             own[page] = has_app
             for oldest in list(own)[: -limits.PAGES]:
-                oldest.part(Parting.ELSEWHERE)
+                oldest.close(CloseReason.ELSEWHERE)
             self._note(learner)
             try:
                 yield page
@@ -47,7 +47,7 @@ class Presence:
             learner.votes_only = not any(own.values())
         self._room.changed()
 
-    def _part_removed(self) -> None:
+    def _close_removed(self) -> None:
         for learner in [it for it in self._pages if it.id not in self._room.learners]:
             for page in self._pages.pop(learner):
-                page.part(Parting.REMOVED)
+                page.close(CloseReason.REMOVED)

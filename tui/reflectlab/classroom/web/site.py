@@ -17,7 +17,7 @@ from reflectlab.classroom.ballot_box import Poll
 from reflectlab.classroom.room import Learner, Room
 from reflectlab.classroom.seats.seating import Seating
 from reflectlab.classroom.web import pages, transfers
-from reflectlab.classroom.web.door import Door, Refusal
+from reflectlab.classroom.web.admission import Admission, Refusal
 from reflectlab.classroom.web.guard import add_headers, guard
 from reflectlab.classroom.web.presence import Presence
 from reflectlab.classroom.web.terminal_socket import serve_terminal
@@ -71,7 +71,7 @@ def _allow_many_connections() -> None:
 class _Site:
     def __init__(self, room: Room, seating: Seating) -> None:
         self._room, self._seating = room, seating
-        self._door, self.presence = Door(room), Presence(room)
+        self._admission, self.presence = Admission(room), Presence(room)
         self._uploading: dict[Learner, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def application(self) -> web.Application:
@@ -97,7 +97,7 @@ class _Site:
         return app
 
     def _learner(self, request: web.Request) -> Learner | None:
-        return self._door.holder_of(request.cookies.get(COOKIE, ""))
+        return self._admission.holder_of(request.cookies.get(COOKIE, ""))
 
     def _for_those_who_joined(
         self, handle: Callable[[web.Request, Learner], Awaitable[web.StreamResponse]]
@@ -139,10 +139,10 @@ class _Site:
         if "switch" in typed:
             return self._join_page(request, typed | {"lang": typed["switch"]})
         lang = pages.language_of(request, typed.get("lang"))
-        code, name, way_back = (typed.get(it, "") for it in ("code", "name", "way_back"))
+        code, name, seat_code = (typed.get(it, "") for it in ("code", "name", "seat_code"))
         try:
             with in_language(lang):
-                learner = self._door.admit(request.remote or "", code, name, way_back, lang)
+                learner = self._admission.admit(request.remote or "", code, name, seat_code, lang)
         except Refusal as refusal:
             return self._join_page(request, typed, refusal)
         with suppress(OSError):

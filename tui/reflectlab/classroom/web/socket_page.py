@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from aiohttp import web
 
 from reflectlab.classroom import limits
-from reflectlab.classroom.seats.page import Parting
+from reflectlab.classroom.seats.page import CloseReason
 
 _HEARTBEAT_SECONDS = 20
 _MOST_UNSENT = 2_000_000
@@ -45,8 +45,8 @@ class SocketPage:
         else:
             self._unsent.put_nowait(message)
 
-    def part(self, why: Parting) -> None:
-        self.send(json.dumps(["parted", why]))
+    def close(self, why: CloseReason) -> None:
+        self.send(json.dumps(["closed", why]))
         self._unsent.put_nowait(None)
 
     def drop(self) -> None:

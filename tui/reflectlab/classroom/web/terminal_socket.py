@@ -9,7 +9,7 @@ from aiohttp import WSMsgType, web
 
 from reflectlab.classroom import limits
 from reflectlab.classroom.room import Learner
-from reflectlab.classroom.seats.page import Parting
+from reflectlab.classroom.seats.page import CloseReason
 from reflectlab.classroom.seats.seat import Seat
 from reflectlab.classroom.seats.seating import Seating
 from reflectlab.classroom.web.socket_page import SocketPage
@@ -25,7 +25,7 @@ async def serve_terminal(
     if seat := await seating.seat(learner, size):
         await seat.attach(page, size)
     else:
-        page.part(Parting.FULL)
+        page.close(CloseReason.FULL)
     try:
         async for message in page.socket:
             if message.type is WSMsgType.TEXT and seat and seat.page is page:

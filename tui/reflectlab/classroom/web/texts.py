@@ -1,6 +1,6 @@
 """The pages' fixed texts. They are here since only Python files are searched for translation."""
 
-from reflectlab.classroom.seats.page import Parting
+from reflectlab.classroom.seats.page import CloseReason
 from reflectlab.core.translation import tr_later
 
 TEXTS = {
@@ -10,12 +10,12 @@ TEXTS = {
     "name": tr_later("Your name"),
     "name_hint": tr_later("Your teacher sees your name and your work, and may show them."),
     # Translators: the code that gives a learner their own seat again, on another device.
-    "way_back": tr_later("Seat code"),
-    "way_back_hint": tr_later("It is under your name on your other device. Your teacher has it."),
+    "seat_code": tr_later("Seat code"),
+    "seat_code_hint": tr_later("It is under your name on your other device. Your teacher has it."),
     # Translators: a button, to join the class.
     "join": tr_later("Join"),
     "language": tr_later("Language"),
-    "way_back_use": tr_later(
+    "seat_code_use": tr_later(
         "On another device, join with the same name and this seat code. Keep it to yourself."
     ),
     "leave": tr_later("Sign out"),
@@ -44,8 +44,8 @@ TEXTS = {
     "right": tr_later("so it was"),
     "won": tr_later("You were right."),
     "lost": tr_later("Not this time."),
-    Parting.ELSEWHERE: tr_later("Your seat is now open in another tab, or on another device."),
-    Parting.IDLE: tr_later("Your seat was idle, and has been closed. What you saved is kept."),
-    Parting.FULL: tr_later("Every seat is taken. Tell your teacher, or join the votes."),
-    Parting.STOPPED: tr_later("Your seat has stopped. What you saved is kept."),
+    CloseReason.ELSEWHERE: tr_later("Your seat is now open in another tab, or on another device."),
+    CloseReason.IDLE: tr_later("Your seat was idle, and has been closed. What you saved is kept."),
+    CloseReason.FULL: tr_later("Every seat is taken. Tell your teacher, or join the votes."),
+    CloseReason.STOPPED: tr_later("Your seat has stopped. What you saved is kept."),
 }

@@ -2,7 +2,7 @@
 
 import "./menu.js";
 import { copy, download, offerLink, pickFile, warn } from "./files.js";
-import { Line } from "./line.js";
+import { ReconnectingSocket } from "./socket.js";
 import { addTouch, withCtrl } from "./touch.js";
 
 const NARROWEST_TABLET = 500;
@@ -20,7 +20,7 @@ function show(state) {
 
 function takeTerminal(client) {
   const { terminal } = client;
-  const line = new Line(() => `/ws?width=${terminal.cols}&height=${terminal.rows}`, hear);
+  const line = new ReconnectingSocket(() => `/ws?width=${terminal.cols}&height=${terminal.rows}`, hear);
   let zoom = 0;
   let moveTimer;
 
@@ -34,7 +34,7 @@ function takeTerminal(client) {
         if (!document.querySelector("dialog[open]")) terminal.focus();
       }
     } else if (kind === "away") show("away");
-    else if (kind === "parted") {
+    else if (kind === "closed") {
       show(value);
       document.getElementById("reopen").focus();
     } else if (kind === "deliver_file_start") download(value);

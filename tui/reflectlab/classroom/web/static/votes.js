@@ -1,14 +1,14 @@
 // The phone's page. The server sends each state of the vote as HTML, with all text escaped.
 
 import "./menu.js";
-import { Line } from "./line.js";
+import { ReconnectingSocket } from "./socket.js";
 
 const poll = document.getElementById("poll");
 const away = document.getElementById("away");
 
 function hear(kind, value) {
   away.hidden = kind !== "away";
-  if (kind === "parted") document.getElementById("parted").hidden = false;
+  if (kind === "closed") document.getElementById("closed").hidden = false;
   if (kind === "bytes") {
     const read = poll.querySelector(".about")?.scrollTop ?? 0;
     poll.innerHTML = new TextDecoder().decode(value);
@@ -24,4 +24,4 @@ poll.addEventListener("click", (event) => {
   fetch("/vote", { method: "POST", body, redirect: "manual" }).catch(() => hear("away"));
 });
 
-new Line(() => "/polls", hear).open();
+new ReconnectingSocket(() => "/polls", hear).open();

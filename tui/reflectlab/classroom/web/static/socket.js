@@ -3,7 +3,7 @@
 const BEAT = 4000;
 const LONGEST_SILENCE = 20000;
 
-export class Line {
+export class ReconnectingSocket {
   // `hear` takes a kind and a value. Besides the server's kinds, it gets "bytes" and "away".
   constructor(path, hear) {
     this.path = path;
@@ -12,7 +12,7 @@ export class Line {
   }
 
   open() {
-    this.hangUp();
+    this.disconnect();
     const socket = new WebSocket(location.origin.replace("http", "ws") + this.path());
     this.socket = socket;
     this.askedAt = Date.now();
@@ -22,8 +22,8 @@ export class Line {
       this.askedAt = null;
       if (typeof data !== "string") return this.hear("bytes", new Uint8Array(data));
       const [kind, value] = JSON.parse(data);
-      if (kind === "parted") this.hangUp();
-      if (kind === "parted" && value === "removed") location.replace("/");
+      if (kind === "closed") this.disconnect();
+      if (kind === "closed" && value === "removed") location.replace("/");
       else this.hear(kind, value);
     };
   }
@@ -32,7 +32,7 @@ export class Line {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
   }
 
-  hangUp() {
+  disconnect() {
     clearTimeout(this.retry);
     if (!this.socket) return;
     this.socket.onclose = this.socket.onmessage = null;
@@ -49,13 +49,13 @@ export class Line {
   }
 
   lost() {
-    this.hangUp();
+    this.disconnect();
     this.hear("away");
     // At different moments, so that a whole room does not come back in one.
-    this.retry = setTimeout(() => this.knock(), 300 + Math.random() * 1500);
+    this.retry = setTimeout(() => this.reconnect(), 300 + Math.random() * 1500);
   }
 
-  async knock() {
+  async reconnect() {
     const answer = await fetch("/joined").catch(() => null);
     if (answer?.status === 403) location.replace("/");
     else if (answer?.ok) this.open();

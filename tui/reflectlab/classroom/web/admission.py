@@ -1,4 +1,4 @@
-"""The door: who is let in, and as whom."""
+"""Admission: who is let in, and as whom."""
 
 import math
 import re
@@ -21,43 +21,45 @@ class Refusal(Exception):
         self.field, self.status = field, status
 
 
-class Door:
+class Admission:
     def __init__(self, room: Room) -> None:
         self._room = room
         self._wrong: deque[tuple[float, str]] = deque()
-        """The last minute's wrong guesses, by address, so that one joker stops nobody else."""
+        """The last minute's wrong guesses, by address, so that one guesser stops nobody else."""
 
     def holder_of(self, secret: str) -> Learner | None:
         learners = self._room.learners.values()
         return next((it for it in learners if secret and _same(it.secret, secret)), None)
 
-    def admit(self, address: str, code: str, name: str, way_back: str, lang: str) -> Learner:
-        self._wait_turn(address)
+    def admit(self, address: str, code: str, name: str, seat_code: str, lang: str) -> Learner:
+        self._limit_guesses(address)
         if not _same(_as_code(code), self._room.code):
             self._wrong.append((time.monotonic(), address))
             raise Refusal(tr("That is not the join code. Look at it again."), "code", 403)
         name = _checked(name)
-        namesakes = (it for it in self._room.learners.values() if _look(it.name) == _look(name))
+        namesakes = (
+            it for it in self._room.learners.values() if _as_seen(it.name) == _as_seen(name)
+        )
         if namesake := next(namesakes, None):
-            return self._let_back(address, namesake, _as_code(way_back))
+            return self._let_back(address, namesake, _as_code(seat_code))
         if len(self._room.learners) >= limits.LEARNERS:
             raise Refusal(tr("The class is full. Tell your teacher."), "name", 503)
         return self._room.add(name, lang)
 
-    def _let_back(self, address: str, namesake: Learner, way_back: str) -> Learner:
-        if not way_back:
+    def _let_back(self, address: str, namesake: Learner, seat_code: str) -> Learner:
+        if not seat_code:
             reason = tr(
                 "Someone here has that name. If it is you, type your seat code. "
                 "If not, add a letter to your name."
             )
-            raise Refusal(reason, "way_back", 409)
-        if not _same(way_back, namesake.way_back):
+            raise Refusal(reason, "seat_code", 409)
+        if not _same(seat_code, namesake.seat_code):
             self._wrong.append((time.monotonic(), address))
             reason = tr("That is not this name's seat code. Your teacher can look it up.")
-            raise Refusal(reason, "way_back", 403)
+            raise Refusal(reason, "seat_code", 403)
         return namesake
 
-    def _wait_turn(self, address: str) -> None:
+    def _limit_guesses(self, address: str) -> None:
         now = time.monotonic()
         while self._wrong and now - self._wrong[0][0] >= _MINUTE:
             self._wrong.popleft()
@@ -78,7 +80,7 @@ def _as_code(typed: str) -> str:
     return re.sub(r"[\s-]", "", typed).upper()
 
 
-def _look(name: str) -> str:
+def _as_seen(name: str) -> str:
     """The same for names that differ only in case, spaces, or marks that cannot be seen."""
     plain = unicodedata.normalize("NFKC", name).casefold()
     return "".join(it for it in plain if unicodedata.category(it)[0] not in "CZ")
@@ -86,7 +88,7 @@ def _look(name: str) -> str:
 
 def _checked(typed: str) -> str:
     name = unicodedata.normalize("NFC", one_line(typed))
-    if not _look(name):
+    if not _as_seen(name):
         raise Refusal(tr("Type your name."), "name", 400)
     if len(name) > limits.NAME_LENGTH:
         reason = tr_plural(
