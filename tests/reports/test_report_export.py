@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.reports.arms.report import Report
-from reflectlab.reports.export import FORMATS, render
+from reflectlab.reports.export import FORMATS
 from tests.reports.arms.test_report import NASTY, header, results, tasks
+from tests.reports.rendering import render
 
 
 @pytest.fixture

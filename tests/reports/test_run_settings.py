@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from reflectlab.core.steps import Role
 from reflectlab.reports.arms.report import Report
-from reflectlab.reports.export import render
 from reflectlab.reports.run_settings import what_differs
 from tests.reports.arms.test_report import header, results, said, tasks
+from tests.reports.rendering import render
 
 
 def asked(role=None, **settings):

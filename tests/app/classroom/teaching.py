@@ -10,9 +10,10 @@ import msgspec
 from reflectlab.app.classroom.join import JoinScreen
 from reflectlab.app.classroom.screen import ClassScreen
 from reflectlab.app.classroom.start import teach
+from reflectlab.classroom.learner import Learner
 from reflectlab.classroom.link import LONGEST_MESSAGE, Link
 from reflectlab.classroom.progress.messages import Activity, GoTo
-from reflectlab.classroom.room import Learner, Room
+from reflectlab.classroom.room import Room
 from reflectlab.classroom.shared_model.teacher_side import share_model
 from reflectlab.lessons.progress import Progress
 from reflectlab.tasks.store.store import TaskStore

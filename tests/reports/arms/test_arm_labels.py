@@ -17,10 +17,10 @@ from reflectlab.reports.arms.comparison import Comparison
 from reflectlab.reports.arms.comparison_content import comparison_page
 from reflectlab.reports.arms.comparison_json import comparison_json
 from reflectlab.reports.arms.report import Report
-from reflectlab.reports.export import render
 from reflectlab.reports.kinds import json_of, page_of
 from reflectlab.reports.render.layout import Layout
 from tests.reports.arms.test_report import header, pick, report, results, said, tasks
+from tests.reports.rendering import render
 
 LONG = "critic:org/some_model-7B-Instruct@http://a-long-host-name.test:8000/v1"
 ODD = "critic:<b>*x*_y_|[z](w)\x1b[2J"

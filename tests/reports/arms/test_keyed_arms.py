@@ -10,10 +10,10 @@ from reflectlab.reports.arms.comparison import Comparison
 from reflectlab.reports.arms.comparison_content import comparison_page
 from reflectlab.reports.arms.comparison_json import comparison_json
 from reflectlab.reports.arms.report import Report
-from reflectlab.reports.export import render
 from reflectlab.reports.kinds import json_of, page_of
 from reflectlab.reports.render.page import Note
 from tests.reports.arms.test_report import header, report, results, said, tasks
+from tests.reports.rendering import render
 
 WRONG, RIGHT = "w" * 8, "r" * 8
 

@@ -2,9 +2,9 @@ from msgspec.structs import replace
 
 from reflectlab.checks.spec import Check
 from reflectlab.reports.arms.report import Report
-from reflectlab.reports.export import render
 from reflectlab.reports.kinds import json_of
 from tests.reports.arms.test_report import header, results, said, tasks
+from tests.reports.rendering import render
 
 
 def labelled(labels, outcomes, expected, read):

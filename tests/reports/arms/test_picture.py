@@ -13,13 +13,13 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.steps import Usage
 from reflectlab.reports.arms.comparison import Comparison
 from reflectlab.reports.arms.report import Report
-from reflectlab.reports.export import render
 from reflectlab.reports.kinds import json_of, page_of
 from reflectlab.reports.render.cost_svg import Box, chart_svg, text_width
 from reflectlab.reports.render.cost_text import draw_chart
 from reflectlab.reports.render.page import CostChart, CostPoint, Interval
 from reflectlab.reports.statistics import wilson
 from tests.reports.arms.test_report import NASTY, header, report, results, said, tasks
+from tests.reports.rendering import render
 
 SVG = "{http://www.w3.org/2000/svg}"
 NAMES = ("none", "critic", "critic:a-long-name-3.3-8b-instruct", "vote:5", "tool", "test", "retry")

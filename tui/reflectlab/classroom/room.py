@@ -14,9 +14,8 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.files import UNREADABLE_JSON, read_bytes, replace_file
 from reflectlab.core.translation import tr
 
-__all__ = ["Learner", "Room", "new_code"]
-
 _VERSION = 1
+_CODE_LENGTH = 6
 # No vowels, so that it spells no word, and nothing that looks like something else.
 _CODE_SIGNS = "BCDFGHJKMNPQRTVWXZ34679"
 
@@ -38,8 +37,8 @@ class _StoredRoom(msgspec.Struct):
     learners: list[_StoredLearner]
 
 
-def new_code(length: int = 6) -> str:
-    return "".join(secrets.choice(_CODE_SIGNS) for _ in range(length))
+def new_code() -> str:
+    return "".join(secrets.choice(_CODE_SIGNS) for _ in range(_CODE_LENGTH))
 
 
 class Room:

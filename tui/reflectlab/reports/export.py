@@ -274,10 +274,6 @@ def pieces(subject: Subject, format: str, replies: Replies | None = None) -> Ite
     return _RENDERERS[checked_format(format)](subject, replies)
 
 
-def render(subject: Subject, format: str) -> str:
-    return "".join(pieces(subject, format))
-
-
 def export_report(
     path: Path,
     subject: Subject,

@@ -12,12 +12,12 @@ from reflectlab.app.classroom.sending import PlacePicker
 from reflectlab.app.classroom.table_screen import BETWEEN, EXPORT, OPEN, TableScreen
 from reflectlab.app.widgets.badges import BAD, DOUBTFUL, MUTED
 from reflectlab.app.widgets.confirm import ConfirmScreen
+from reflectlab.classroom.learner import Learner
 from reflectlab.classroom.progress import words
 from reflectlab.classroom.progress.live_class import LiveClass
 from reflectlab.classroom.progress.places import places_for
 from reflectlab.classroom.progress.row import Presence, Row
 from reflectlab.classroom.progress.stuck import Stuck
-from reflectlab.classroom.room import Learner
 from reflectlab.core.errors import UserError
 from reflectlab.core.text import first_few, one_line
 from reflectlab.core.translation import tr, tr_later, tr_plural

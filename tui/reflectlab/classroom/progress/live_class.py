@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec.structs import replace
 
+from reflectlab.classroom.learner import Learner
 from reflectlab.classroom.link import Link
 from reflectlab.classroom.progress.messages import Activity, Arrived, GoTo
 from reflectlab.classroom.progress.notes import FORMAT, read_notes
 from reflectlab.classroom.progress.row import Presence, Row, by_name
 from reflectlab.classroom.progress.seat_work import SeatReader
 from reflectlab.classroom.progress.stuck import QUIET_SECONDS, Stuck, StuckClock
-from reflectlab.classroom.room import Learner, Room
+from reflectlab.classroom.room import Room
 from reflectlab.classroom.shared_model.teacher_side import SharedModel
 from reflectlab.core.files import replace_file
 
@@ -162,7 +163,6 @@ class LiveClass:
             activity=seat.activity if learner.link else None,
             tokens_left=self._tokens_left(learner),
             votes=self.notes.votes.get(learner.id, 0) + voted,
-            voted=voted,
             stuck=seat.stuck,
             longest_stuck=self.notes.longest_stuck.get(learner.id),
         )

@@ -41,8 +41,6 @@ class Row:
     tokens_left: int | None = None
     votes: int | None = None
     """How many they have taken part in. Nothing keeps how they voted."""
-    voted: bool = False
-    """In the vote that is open."""
     stuck: Stuck | None = None
     longest_stuck: Stuck | None = None
 

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 import psutil
 
+from reflectlab.classroom.learner import Learner
 from reflectlab.classroom.link import Link
-from reflectlab.classroom.room import Learner, Room
+from reflectlab.classroom.room import Room
 from reflectlab.classroom.seats.launcher import Launcher
 from reflectlab.classroom.seats.loopback_server import LoopbackServer
 from reflectlab.classroom.seats.page import CloseReason, Page

@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 
 from reflectlab.classroom import limits
-from reflectlab.classroom.room import Learner, Room
+from reflectlab.classroom.learner import Learner
+from reflectlab.classroom.room import Room
 from reflectlab.classroom.seats.launcher import Launcher
 from reflectlab.classroom.seats.loopback_server import LoopbackServer
 from reflectlab.classroom.seats.page import CloseReason

@@ -8,7 +8,8 @@ from collections import deque
 from hmac import compare_digest
 
 from reflectlab.classroom import limits
-from reflectlab.classroom.room import Learner, Room
+from reflectlab.classroom.learner import Learner
+from reflectlab.classroom.room import Room
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_plural
 

@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from reflectlab.classroom import limits
-from reflectlab.classroom.room import Learner, Room
+from reflectlab.classroom.learner import Learner
+from reflectlab.classroom.room import Room
 from reflectlab.classroom.seats.page import CloseReason
 from reflectlab.classroom.web.socket_page import SocketPage
 

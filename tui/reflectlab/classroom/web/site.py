@@ -14,7 +14,8 @@ from aiohttp.typedefs import Handler
 
 from reflectlab.classroom import limits
 from reflectlab.classroom.ballot_box import Poll
-from reflectlab.classroom.room import Learner, Room
+from reflectlab.classroom.learner import Learner
+from reflectlab.classroom.room import Room
 from reflectlab.classroom.seats.seating import Seating
 from reflectlab.classroom.web import pages, transfers
 from reflectlab.classroom.web.admission import Admission, Refusal

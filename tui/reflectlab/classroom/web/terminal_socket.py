@@ -8,7 +8,7 @@ import msgspec
 from aiohttp import WSMsgType, web
 
 from reflectlab.classroom import limits
-from reflectlab.classroom.room import Learner
+from reflectlab.classroom.learner import Learner
 from reflectlab.classroom.seats.page import CloseReason
 from reflectlab.classroom.seats.seat import Seat
 from reflectlab.classroom.seats.seating import Seating

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from aiohttp import web
 
 from reflectlab.classroom import limits
-from reflectlab.classroom.room import Learner
+from reflectlab.classroom.learner import Learner
 from reflectlab.classroom.seats.terminal import Downloads
 from reflectlab.classroom.seats.uploads import Uploaded, uploads_in
 from reflectlab.core.translation import tr

@@ -4,7 +4,6 @@ The rest of that report reads only a grade's score and faults.
 """
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,10 +12,9 @@ from reflectlab.checks.spec import Check
 from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import FactTally, Grade
 from reflectlab.core.translation import tr, tr_later, tr_number
-from reflectlab.patterns.optimise.trials import SAMPLE, Trial
+from reflectlab.patterns.optimise.trials import Trial
 from reflectlab.reports.figures import figure
 from reflectlab.reports.optimise.prompt_score import PromptScore
-from reflectlab.tasks.prompts.examples import UNSEEN
 
 WHAT_THE_WRAPPER_DOES = tr_later("Have code add a missing ticket number")
 
@@ -75,13 +73,6 @@ class Wrapped:
             "and is within the limit. One that it pushes over is rejected, and scores 0. The "
             "judges saw the replies without it."
         )
-
-
-def wrap_ahead(trials: Iterable[Trial]) -> None:
-    """Checking again is the slow part, so a screen has a thread fill the cache first."""
-    for trial in trials:
-        if trial.task.group == UNSEEN and not trial.candidate.startswith(SAMPLE):
-            _wrap(trial)
 
 
 def _wrap(trial: Trial) -> Trial:

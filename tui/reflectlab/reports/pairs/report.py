@@ -87,8 +87,6 @@ class PairScore:
         )
         choices = [own for it in pairs for own in (it.given, it.swapped)]
         self.ties = sum(it.pick == TIE for it in choices)
-        self.weighted = sum(it.first is not None for it in choices)
-        self.labelled_ties = sum(it.label == TIE for it in pairs)
 
     def _among_labelled(self, holds: Callable[[JudgedPair], bool]) -> Share:
         return Share(sum(map(holds, self.labelled)), len(self.labelled))

@@ -87,10 +87,9 @@ def read_pairs(
     options: FileOptions = INFERRED,
     limit: int | None = None,
     label_from: str | None = None,
-    source: Source | None = None,
 ) -> TaskFile:
     """Each task has reply 1 as its `reply`, and reply 2 and the label as its `rival`."""
-    source = source or open_pairs(path, options)
+    source = open_pairs(path, options)
     if not source.rows:
         return read_replies(path, lang=lang, source=source)
     shape = _Shape(source, options, label_from, path)

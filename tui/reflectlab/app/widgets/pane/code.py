@@ -81,9 +81,9 @@ def code_runs(source: str, language: str) -> list[Run]:
     return _coloured(source, OURS, language, "")[0]
 
 
-def text_lines(text: str, usual_language: str = "") -> list[Line]:
+def text_lines(text: str) -> list[Line]:
     """A whole text with its code coloured, and its prose just as it was written."""
-    lines, code = [], Code(usual_language)
+    lines, code = [], Code()
     for source in text.split("\n"):
         line, code = code.take(source, OURS)
         lines.append(line or make_line([(source, "", OURS)]))
