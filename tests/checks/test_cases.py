@@ -35,6 +35,6 @@ def test_reply(row):
 
 @pytest.mark.parametrize("row", rows("verdicts*.jsonl"))
 def test_verdict(row):
-    reading = read_verdict(row["review"], row["lang"])
+    reading = read_verdict(row["review"])
     assert reading.verdict == row["want"]
     assert (reading.span is None) == (row["want"] is None)

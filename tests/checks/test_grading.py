@@ -86,7 +86,7 @@ def test_runaway_replies(reply, outcome):
 
 def test_the_verdicts_span_is_its_words():
     review = "1. Fine.\n**WERDYKT:** nie jest poprawna."
-    assert review[slice(*read_verdict(review, "pl").span)] == "nie jest poprawna"
+    assert review[slice(*read_verdict(review).span)] == "nie jest poprawna"
 
 
 def test_importing_the_checks_loads_no_heavy_library():

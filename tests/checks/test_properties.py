@@ -57,7 +57,7 @@ def test_numbers_as_babel_writes_them(number, lang, frame):
 @given(noise, noise, languages)
 def test_any_reply_is_graded_and_spans_lie_within_it(reply, prompt, lang):
     spans = [grade_reply(check, reply, prompt=prompt, lang=lang).span for check in CHECKS]
-    spans.append(read_verdict(reply, lang).span)
+    spans.append(read_verdict(reply).span)
     spans.append((tag := step_tag(reply, finished=True)) and tag.span)
     spans.append((step := step_start(reply)) and (0, step.end))
     assert all(0 <= start < end <= len(reply) for start, end in filter(None, spans))

@@ -127,7 +127,7 @@ async def test_escape_stops_a_stream_while_another_call_waits(server, monkeypatc
 def test_a_verdict_is_masked_though_another_review_cuts_into_it():
     one, two = (Address(TASK.id, "critic", 1, Role.CRITIC, part=part) for part in (0, 1))
     said = (one, "VERDICT: IN"), (two, "It adds up.\n"), (one, "CORRECT\n")
-    spoilers, shown = SpoilerFilter("en"), {one: "", two: ""}
+    spoilers, shown = SpoilerFilter(), {one: "", two: ""}
     for at, text in said:
         for event in spoilers.let_through(Progress(at, Streamed([Piece(text)]))):
             shown[event.address] += "".join(piece.text for piece in event.update.pieces)

@@ -87,10 +87,10 @@ def test_markdown_is_light_and_loses_no_meaning(reply, lines):
     ],
 )
 def test_a_step_has_only_the_mark_that_the_critic_gave_it(review, lines):
-    assert shown(write(review, Review("en"))[0]) == lines
+    assert shown(write(review, Review())[0]) == lines
 
 
-@given(replies, st.integers(1, 7), st.sampled_from([Markdown(), Review("en")]))
+@given(replies, st.integers(1, 7), st.sampled_from([Markdown(), Review()]))
 def test_a_stream_ends_up_as_the_whole_text_would(reply, size, styler):
     streamed, whole = write(reply, styler, size)[0], write(reply, styler)[0]
     assert streamed.lines == whole.lines

@@ -35,7 +35,6 @@ from reflectlab.core.events import (
     Streamed,
     VotesCounted,
 )
-from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import CriticGrade, Outcome, grade_critic
 from reflectlab.core.steps import Address, Arm, CallStep, CheckStep, Origin, Role
 from reflectlab.core.thinking import Piece
@@ -53,8 +52,7 @@ _VOTES: WeakKeyDictionary[SessionScreen, list[Vote]] = WeakKeyDictionary()
 class SpoilerFilter:
     """Passes on only the events that give nothing away."""
 
-    def __init__(self, lang: Lang) -> None:
-        self._lang = lang
+    def __init__(self) -> None:
         self._held: dict[Address, str] = {}
         """The unfinished sentence of each review."""
 
@@ -79,7 +77,7 @@ class SpoilerFilter:
 
     def _masked(self, sentence: str) -> str:
         """All of it, since the words around a verdict may give it away too."""
-        if read_verdict(sentence, self._lang).span is None:
+        if read_verdict(sentence).span is None:
             return sentence
         return f"▒▒▒▒▒▒▒ {tr('hidden until the reveal')}{sentence[len(sentence.rstrip()) :]}"
 
@@ -193,7 +191,7 @@ class PresenterScreen(SessionScreen):
         self.ballot.open(self.session.task.id)
         self.reveal = Reveal()
         self.revealed = False
-        self._spoiler_filter = SpoilerFilter(self.session.task.lang)
+        self._spoiler_filter = SpoilerFilter()
         view = self.view
         self._panes: list[Pane] = [view.author, view.critic, view.checker, view.tokens]
 
@@ -223,7 +221,7 @@ class PresenterScreen(SessionScreen):
         return tr("Press space for the answer.")
 
     def clear(self) -> None:
-        self._spoiler_filter = SpoilerFilter(self.session.task.lang)
+        self._spoiler_filter = SpoilerFilter()
         self.view.findings_hidden = not self.revealed
         self.view.checker.hint = None if self.revealed else tr(_HIDDEN)
         super().clear()

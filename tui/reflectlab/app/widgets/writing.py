@@ -90,7 +90,7 @@ class WritingScreen(Screen[str | None]):
     @on(TextArea.Changed)
     def show_verdict(self) -> None:
         if self._lang:
-            verdict = read_verdict(self.box.typed, self._lang).verdict
+            verdict = read_verdict(self.box.typed).verdict
             self.box.border_subtitle = tr(_VERDICTS[verdict])
 
     def action_verdict(self) -> None:

@@ -16,7 +16,6 @@ from reflectlab.checks.text.folding import Span, View, folded
 from reflectlab.checks.text.grammar import pattern
 from reflectlab.checks.text.review_steps import step_start
 from reflectlab.checks.text.sentences import last_lines, sentence_spans
-from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import Verdict
 
 _MOST_LABELS = 200
@@ -121,7 +120,7 @@ def _unlabelled(review: View) -> VerdictReading:
     return VerdictReading()
 
 
-def read_verdict(review: str, lang: Lang) -> VerdictReading:
-    """The last verdict given. Critics stray into English, so `lang` rules no language out."""
+def read_verdict(review: str) -> VerdictReading:
+    """The last verdict given. Critics stray into English, so it may be in any language."""
     view = folded(review)
     return _labelled(view) or _unlabelled(view)

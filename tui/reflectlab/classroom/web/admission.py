@@ -38,9 +38,7 @@ class Admission:
             self._wrong.append((time.monotonic(), address))
             raise Refusal(tr("That is not the join code. Look at it again."), "code", 403)
         name = _checked(name)
-        namesakes = (
-            it for it in self._room.learners.values() if _as_seen(it.name) == _as_seen(name)
-        )
+        namesakes = (it for it in self._room.learners.values() if _folded(it.name) == _folded(name))
         if namesake := next(namesakes, None):
             return self._let_back(address, namesake, _as_code(seat_code))
         if len(self._room.learners) >= limits.LEARNERS:
@@ -81,7 +79,7 @@ def _as_code(typed: str) -> str:
     return re.sub(r"[\s-]", "", typed).upper()
 
 
-def _as_seen(name: str) -> str:
+def _folded(name: str) -> str:
     """The same for names that differ only in case, spaces, or marks that cannot be seen."""
     plain = unicodedata.normalize("NFKC", name).casefold()
     return "".join(it for it in plain if unicodedata.category(it)[0] not in "CZ")
@@ -89,7 +87,7 @@ def _as_seen(name: str) -> str:
 
 def _checked(typed: str) -> str:
     name = unicodedata.normalize("NFC", one_line(typed))
-    if not _as_seen(name):
+    if not _folded(name):
         raise Refusal(tr("Type your name."), "name", 400)
     if len(name) > limits.NAME_LENGTH:
         reason = tr_plural(

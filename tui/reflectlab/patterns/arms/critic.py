@@ -36,7 +36,7 @@ def _announce_verdict(chain: Chain, review: CallStep) -> Verdict | None:
 
     verdict = span = None
     if not review.result.failure:
-        reading = read_verdict(review.result.text, chain.task.lang)
+        reading = read_verdict(review.result.text)
         verdict, span = reading.verdict, reading.span
     chain.driver.emit(VerdictRead(review.address, verdict, span, chain.is_by_hand))
     return verdict

@@ -281,7 +281,7 @@ def _styler(call: CallState, state: RunState) -> Styler:
     # It brings in the readers, which the first screen can do without.
     from reflectlab.app.bench.panes.review import Review
 
-    return Review(state.task.lang, markdown)
+    return Review(markdown)
 
 
 def _silence(call: CallState) -> str:

@@ -8,14 +8,12 @@ from reflectlab.app.widgets.pane.line import Line, Run, Styled, make_line, resty
 from reflectlab.app.widgets.pane.markdown import Markdown, inline_runs
 from reflectlab.checks.reviews.verdict import read_verdict
 from reflectlab.checks.text.review_steps import step_start, step_tag
-from reflectlab.core.languages import Lang
 
 _MARKS = {True: ("✓ ", f"bold {GOOD}"), False: ("✗ ", f"bold {BAD}"), None: ("  ", "")}
 _LONGEST_VERDICT_LINE = 60
 
 
 class Review(Struct, frozen=True):
-    lang: Lang
     markdown: Markdown = Markdown()
     number: int | None = None
     """The step that the last line belongs to."""
@@ -27,12 +25,12 @@ class Review(Struct, frozen=True):
         is_code = line.is_code
         is_nested = self.number is not None and source.startswith(("   ", "\t"))
         if not (is_code or is_nested) and (step := step_start(source)):
-            state = Review(self.lang, markdown, step.number)
+            state = Review(markdown, step.number)
             line = make_line(_step_runs(source, start, step.end), state._gutter())
         elif self.number is None or self._is_verdict(source):
-            return line, Review(self.lang, markdown)
+            return line, Review(markdown)
         else:
-            state = Review(self.lang, markdown, self.number, False, self.holds)
+            state = Review(markdown, self.number, False, self.holds)
             margin = (" " * sum(len(part) for part, _ in self._gutter()), "")
             hang = (margin[0] + line.hang[0], line.hang[1])
             gutter, indent = (margin, *line.gutter), len(margin[0]) + line.indent
@@ -63,7 +61,7 @@ class Review(Struct, frozen=True):
 
     def _is_verdict(self, source: str) -> bool:
         short = 0 < len(source) <= _LONGEST_VERDICT_LINE
-        return short and read_verdict(source, self.lang).verdict is not None
+        return short and read_verdict(source).verdict is not None
 
     def _gutter(self) -> tuple[Styled, ...]:
         return (f"{self.number:<2} ", "bold $text-primary"), _MARKS[self.holds]

@@ -1,4 +1,4 @@
-// The seat's page: textual-serve's terminal, on a line of ours.
+// The seat's page: textual-serve's terminal, on a websocket of ours.
 
 import "./menu.js";
 import { copy, download, offerLink, pickFile, warn } from "./files.js";
@@ -20,7 +20,7 @@ function show(state) {
 
 function takeTerminal(client) {
   const { terminal } = client;
-  const line = new ReconnectingSocket(() => `/ws?width=${terminal.cols}&height=${terminal.rows}`, hear);
+  const connection = new ReconnectingSocket(() => `/ws?width=${terminal.cols}&height=${terminal.rows}`, hear);
   let zoom = 0;
   let moveTimer;
 
@@ -30,7 +30,7 @@ function takeTerminal(client) {
       // The first few only set the terminal's modes.
       if (value.length > 200 && body.dataset.state !== "open") {
         show("open");
-        line.send("resize", { width: terminal.cols, height: terminal.rows });
+        connection.send("resize", { width: terminal.cols, height: terminal.rows });
         if (!document.querySelector("dialog[open]")) terminal.focus();
       }
     } else if (kind === "away") show("away");
@@ -47,8 +47,8 @@ function takeTerminal(client) {
     const size = new Blob([JSON.stringify(["stdin", keys])]).size;
     if (size >= Number(body.dataset.longest)) warn(body.dataset.tooLong);
     // Each move would cost the teacher's computer a redraw, so only where it rests is sent.
-    else if (MOUSE_MOVED.test(keys)) moveTimer = setTimeout(() => line.send("stdin", keys), MOUSE_PAUSE);
-    else line.send("stdin", withCtrl(keys));
+    else if (MOUSE_MOVED.test(keys)) moveTimer = setTimeout(() => connection.send("stdin", keys), MOUSE_PAUSE);
+    else connection.send("stdin", withCtrl(keys));
   }
 
   // Large enough to read, and small enough for 80 columns and 24 rows.
@@ -75,7 +75,7 @@ function takeTerminal(client) {
     send(message) {
       const [kind, value] = JSON.parse(message);
       if (kind === "stdin") type(value);
-      else if (kind === "resize") line.send(kind, value);
+      else if (kind === "resize") connection.send(kind, value);
     },
   };
   // Without WebGL it has given up on the canvas too, and only that draws boxes without gaps.
@@ -101,12 +101,12 @@ function takeTerminal(client) {
   document.getElementById("upload").addEventListener("click", () => terminal.focus());
   document.getElementById("reopen").onclick = () => {
     show("opening");
-    line.open();
+    connection.open();
   };
   for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => terminal.focus();
   window.terminal = terminal;
   fit();
-  line.open();
+  connection.open();
 }
 
 async function start() {
