@@ -26,6 +26,10 @@ class Poll(msgspec.Struct, frozen=True):
     right: int | None = None
     """The choice that was revealed as right, if one is."""
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self.choices) and self.counts is None
+
 
 class Vote(msgspec.Struct, frozen=True):
     """From a learner: the place of their choice, in the poll of that number."""
@@ -45,7 +49,7 @@ class BallotBox:
 
     @property
     def is_open(self) -> bool:
-        return bool(self._poll.choices) and self._poll.counts is None
+        return self._poll.is_open
 
     @property
     def cast_count(self) -> int:

@@ -14,6 +14,15 @@ EDITED_MARK = " (edited)"
 SCALE = (1, 2, 3, 4, 5)
 
 
+def share_of_scale(score: float) -> float:
+    """A score from 1 to 5, as a share from 0 to 1."""
+    return (score - 1) / 4
+
+
+def score_on_scale(share: float) -> float:
+    return 1 + 4 * share
+
+
 class Rubric(Struct, frozen=True, omit_defaults=True):
     name: str
     text: str
@@ -93,7 +102,7 @@ class Judgement(Struct, frozen=True, omit_defaults=True):
             return None
         if self.weights:
             return weighted_score(self.weights, values)
-        return 1 + 4 * fmean(values) if self.criteria else values[0]
+        return score_on_scale(fmean(values)) if self.criteria else values[0]
 
     @property
     def weighted(self) -> bool:

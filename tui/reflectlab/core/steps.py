@@ -54,6 +54,10 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     estimated: bool = False
 
     @property
+    def total(self) -> int:
+        return self.tokens_in + self.tokens_out
+
+    @property
     def about(self) -> str:
         """What stands before a figure that was made from these counts."""
         return "~" if self.estimated else ""

@@ -158,6 +158,10 @@ def _read(archive: ZipFile, info: ZipInfo) -> bytes:
         raise UserError(
             tr("{name} is encrypted, or compressed in a way that handouts are not.", name=name)
         )
+    return read_member(archive, info)
+
+
+def read_member(archive: ZipFile, info: ZipInfo) -> bytes:
     with archive.open(info) as file:
         # With no count, the library inflates all that there is before it looks at the size.
         return file.read(info.file_size + 1)

@@ -162,7 +162,7 @@ class ArmScore:
 
     @property
     def tokens_per_net_fix(self) -> float | None:
-        tokens, fixes = self.usage.tokens_in + self.usage.tokens_out, self.changes.net_fixes
+        tokens, fixes = self.usage.total, self.changes.net_fixes
         return tokens / fixes if fixes > 0 else None
 
     @cached_property

@@ -1,7 +1,7 @@
 """A task: a question, and the check that decides whether a reply to it is right."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import count
 
 from msgspec import Struct
@@ -267,6 +267,15 @@ def unused_id(wanted: str, taken: Container[str]) -> str:
     if wanted not in taken:
         return wanted
     return next(id for n in count(2) if (id := f"{wanted}~{n}") not in taken)
+
+
+def with_unused_ids(tasks: Iterable[Task]) -> list[Task]:
+    """Each gets an id that none before it has."""
+    named: dict[str, Task] = {}
+    for task in tasks:
+        id = unused_id(task.id, named)
+        named[id] = replace(task, id=id)
+    return list(named.values())
 
 
 def read_kind(name: str) -> CheckKind:

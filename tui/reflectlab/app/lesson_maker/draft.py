@@ -64,6 +64,10 @@ class Draft(Struct, eq=False):
             if item.is_own:
                 item.task = stored.get(item.task.id, item.task)
 
+    def refuse_empty(self) -> None:
+        if not self.items:
+            raise UserError(tr("The lesson has no tasks yet. Press t to tick some."))
+
     def save(self) -> None:
         if not (self.title or self.items or self.unticked or self.path.exists()):
             return

@@ -27,8 +27,7 @@ Table = dict[str, Any]
 
 
 def refuse_unready(draft: Draft, answers: Mapping[Item, Answer]) -> None:
-    if not draft.items:
-        raise UserError(tr("The lesson has no tasks yet. Press t to tick some."))
+    draft.refuse_empty()
     if lacking := sum(item not in answers or bool(answers[item].lack) for item in draft.items):
         raise UserError(
             tr_plural(

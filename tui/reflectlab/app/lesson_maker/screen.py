@@ -254,8 +254,7 @@ class MakerScreen(Screen[None]):
         if host.runner.running:
             raise UserError(tr("A run is going on. Let it finish, or stop it with esc."))
         await self._read()
-        if not draft.items:
-            raise UserError(tr("The lesson has no tasks yet. Press t to tick some."))
+        draft.refuse_empty()
         if not (lacking := {item: it for item, it in self.answers.items() if it.lack}):
             raise UserError(tr("Every answer is recorded. To record one anew, press x on it."))
         if found := await asyncio.to_thread(offers, draft, list(lacking)):

@@ -141,7 +141,7 @@ def _ending(result: ArmResult) -> Found:
         grade, usage = result.grade, result.usage
         yield from (("revised", grade.outcome), ("change", compare(result.first, grade.outcome)))
         yield "revised_answer", grade.read and one_line(grade.read, _LONGEST_ANSWER)
-        yield "added_tokens", usage and _count(usage.tokens_in + usage.tokens_out)
+        yield "added_tokens", usage and _count(usage.total)
 
 
 def _wrapper(reply: str, ticket: str, max_words: int | None) -> Found:
@@ -186,7 +186,7 @@ def _arm(own: ArmScore) -> Found:
     yield "share", None if score.share is None else _percent(score.share)
     yield from (("fixed", changes.fixed), ("broken", changes.broken))
     yield "calls", _count(own.calls)
-    yield "tokens", _count(own.usage.tokens_in + own.usage.tokens_out)
+    yield "tokens", _count(own.usage.total)
 
 
 def _search(report: OptimiseReport) -> Found:

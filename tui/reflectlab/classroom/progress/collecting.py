@@ -92,7 +92,7 @@ def _taken_in(found: Found, handout: Handout, spare: Path | None) -> _HandedIn:
 def _tokens_in(log: bytes) -> Iterator[tuple[str, int]]:
     for step in map(decode_record, BytesIO(log)):
         if isinstance(step, CallStep) and step.origin is Origin.MODEL and step.result.usage:
-            yield step.id, step.result.usage.tokens_in + step.result.usage.tokens_out
+            yield step.id, step.result.usage.total
 
 
 def _recorded_steps() -> set[str]:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile
 
 from reflectlab.core.errors import UserError
 from reflectlab.core.translation import tr
 from reflectlab.handouts import members
-from reflectlab.handouts.archive import unzipped, zipped
+from reflectlab.handouts.archive import read_member, unzipped, zipped
 from reflectlab.handouts.contents import Handout
 
 MOST_FILES = 10_000
@@ -151,11 +151,6 @@ def _listed(archive: ZipFile, path: PurePosixPath) -> list[_File]:
         parts = [it for it in info.filename.replace("\\", "/").split("/") if it]
         if parts and not any(map(_is_clutter, parts)):
             changed = time.mktime((*info.date_time, 0, 0, -1))
-            read = partial(_read_member, archive, info)
+            read = partial(read_member, archive, info)
             files.append(_File(path.joinpath(*parts), info.file_size, changed, read))
     return files
-
-
-def _read_member(archive: ZipFile, info: ZipInfo) -> bytes:
-    with archive.open(info) as member:
-        return member.read(info.file_size + 1)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from reflectlab.core.judging import Judgement
+from reflectlab.core.judging import Judgement, share_of_scale
 from reflectlab.core.optimise_settings import CHECK as CHECK
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.text import one_line
@@ -53,7 +53,7 @@ class Trial:
     def share(self, evaluator: str) -> float | None:
         """The score from 0 to 1, which a judge gives from 1 to 5."""
         score = self.score(evaluator)
-        return score if score is None or evaluator == CHECK else (score - 1) / 4
+        return score if score is None or evaluator == CHECK else share_of_scale(score)
 
 
 Try = Callable[[Sequence[Task]], Awaitable[list[Trial]]]

@@ -234,7 +234,7 @@ def _tokens(report: Report) -> Blocks:
         )
         return
     counts = [own.usage for own in report.arms.values()]
-    most = max(usage.tokens_in + usage.tokens_out for usage in counts) or 1
+    most = max(usage.total for usage in counts) or 1
     priced = bool(_added_arms(report))
     rows = [_cost_row(report, arm, most, priced) for arm in report.arms]
     headings = [

@@ -33,7 +33,7 @@ def true_cost(report: Report, arm: ArmLabel, tasks: Iterable[str]) -> tuple[floa
                 tries += 1
                 usages += [firsts[result.sample].usage, None if arm == Arm.NONE else result.usage]
     usage = total_usage(usages)
-    tokens = usage.tokens_in + usage.tokens_out
+    tokens = usage.total
     is_known = tries and (tokens or (report.is_given and not report.header.plan.agent))
     return tokens / tries if is_known else None, usage.estimated
 

@@ -7,7 +7,7 @@ from math import sqrt
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from reflectlab.core.judging import SCALE, Judge, Rubric, weighted_score
+from reflectlab.core.judging import SCALE, Judge, Rubric, score_on_scale, weighted_score
 from reflectlab.patterns.optimise.trials import Trial
 from reflectlab.reports.judges.elastic_net import Sums, Weights, tuned
 from reflectlab.reports.judges.human import ENOUGH, Estimate, Rated
@@ -91,7 +91,7 @@ class Fit:
         squares = []
         for key, answers, target in self.examples:
             weights, constant = self._without_each_fold[self._fold_of[key]]
-            guesses = weighted_score(weights, answers), 1 + 4 * fmean(answers), constant
+            guesses = weighted_score(weights, answers), score_on_scale(fmean(answers)), constant
             squares.append([(guess - target) ** 2 for guess in guesses])
         return squares
 

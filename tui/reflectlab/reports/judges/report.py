@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 
 from reflectlab.core.explanations import Explanation
-from reflectlab.core.judging import Jury
+from reflectlab.core.judging import Jury, share_of_scale
 from reflectlab.core.optimise_settings import PROPOSAL
 from reflectlab.core.outcomes import Outcome
 from reflectlab.core.steps import MAIN_BRANCH, Arm, ArmLabel, ArmResult, Usage, total_usage
@@ -36,7 +36,7 @@ class Case:
     @property
     def gap(self) -> float:
         """With the judge's 1 to 5 laid over the check's 0 to 1. Above 0, the judge is kinder."""
-        return (self.score - 1) / 4 - self.trial.check_score
+        return share_of_scale(self.score) - self.trial.check_score
 
 
 def widest_first(cases: Iterable[Case]) -> list[Case]:

@@ -23,7 +23,7 @@ from reflectlab.runs.log.writer import Warn
 from reflectlab.tasks.files.options import INFERRED, FileOptions
 from reflectlab.tasks.files.reading import read_replies
 from reflectlab.tasks.lookup import tell_of
-from reflectlab.tasks.task import Task, unused_id
+from reflectlab.tasks.task import Task, with_unused_ids
 
 _LOG_START = b'{"type":"run"'
 
@@ -90,15 +90,11 @@ def _of_a_run(entry: Entry, tell: Warn) -> list[Task]:
             )
         )
     past = read_run(entry, lambda at: at.role in (Role.AUTHOR, Role.CHECKER))
-    tasks: dict[str, Task] = {}
-    for task in _each_reply(past):
-        id = unused_id(task.id, tasks)
-        tasks[id] = replace(task, id=id)
-    if not tasks:
+    if not (tasks := with_unused_ids(_each_reply(past))):
         raise UserError(
             tr("{run} has no reply yet. Resume it, or name another.", run=one_line(entry.header.id))
         )
-    arms = [it.provenance.arm for it in tasks.values() if it.provenance and it.provenance.arm]
+    arms = [it.provenance.arm for it in tasks if it.provenance and it.provenance.arm]
     if revised := len(arms) - arms.count(Arm.NONE):
         tell(
             tr_plural(
@@ -107,7 +103,7 @@ def _of_a_run(entry: Entry, tell: Warn) -> list[Task]:
                 revised,
             )
         )
-    return list(tasks.values())
+    return tasks
 
 
 def _each_reply(past: PastRun) -> Iterator[Task]:

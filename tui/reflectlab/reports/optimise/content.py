@@ -199,8 +199,7 @@ def _winner_row(report: OptimiseReport, name: str, by: str) -> Row:
     cells += _cut_off_and_down(own)
     if mean is None:
         return Row(cells)
-    marks = (it if report.goal == CHECK else (it - 1) / 4 for it in (mean, *own.interval))
-    return Row(cells, Interval(*marks))
+    return Row(cells, Interval(*map(own.along_bar, (mean, *own.interval))))
 
 
 def _with_the_wrapper(report: OptimiseReport) -> Blocks:

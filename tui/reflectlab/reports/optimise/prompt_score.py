@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
 
+from reflectlab.core.judging import score_on_scale, share_of_scale
 from reflectlab.core.outcomes import CheckFault
 from reflectlab.core.steps import Usage
 from reflectlab.patterns.optimise.trials import (
@@ -66,7 +67,11 @@ class PromptScore:
     def interval(self) -> tuple[float, float]:
         """An example counts once, as the parts of one reply stand or fall together."""
         low, high = wilson(fsum(self.shares.values()), len(self.shares))
-        return (low, high) if self.goal == CHECK else (1 + 4 * low, 1 + 4 * high)
+        return (low, high) if self.goal == CHECK else (score_on_scale(low), score_on_scale(high))
+
+    def along_bar(self, score: float) -> float:
+        """From 0 to 1, whichever scale the goal has."""
+        return score if self.goal == CHECK else share_of_scale(score)
 
     def against(self, other: "PromptScore") -> Duel:
         gains = [it - other.shares[at] for at, it in self.shares.items() if at in other.shares]

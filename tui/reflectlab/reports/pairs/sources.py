@@ -16,7 +16,7 @@ from reflectlab.runs.log.writer import Warn
 from reflectlab.tasks.files.options import INFERRED, FileOptions
 from reflectlab.tasks.files.pair_rows import holds_pairs, open_pairs, read_pairs
 from reflectlab.tasks.lookup import tell_of
-from reflectlab.tasks.task import Task, unused_id
+from reflectlab.tasks.task import Task, with_unused_ids
 
 
 def saved_pairs(
@@ -75,11 +75,7 @@ def replies_to_probe(
         return SavedReplies(name, [it for pair in pairs.tasks for it in _apart(pair)])
 
     each = list(map(replies, dict.fromkeys(sources)))
-    tasks: dict[str, Task] = {}
-    for task in (task for it in each for task in it.tasks):
-        id = unused_id(task.id, tasks)
-        tasks[id] = replace(task, id=id)
-    return SavedReplies(_title(each), list(tasks.values()))
+    return SavedReplies(_title(each), with_unused_ids(task for it in each for task in it.tasks))
 
 
 def is_a_file_of_pairs(name: str) -> bool:

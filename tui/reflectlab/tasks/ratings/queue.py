@@ -13,7 +13,7 @@ from reflectlab.core.files import UNREADABLE_JSON, replace_file
 from reflectlab.core.paths import data_dir
 from reflectlab.core.ratings import HumanRating, nearest_point
 from reflectlab.tasks.ratings.store import RatingStore, reply_key
-from reflectlab.tasks.task import Task, unused_id
+from reflectlab.tasks.task import Task, with_unused_ids
 
 
 class RatingQueue:
@@ -85,11 +85,7 @@ class RatingQueue:
 
 def rated_replies(store: RatingStore) -> list[Task]:
     """From every source, so two may have come with the same id."""
-    tasks: dict[str, Task] = {}
-    for task, _ in store.all():
-        id = unused_id(task.id, tasks)
-        tasks[id] = msgspec.structs.replace(task, id=id)
-    return list(tasks.values())
+    return with_unused_ids(task for task, _ in store.all())
 
 
 class RatingSource(msgspec.Struct, frozen=True):

@@ -61,17 +61,12 @@ def replies_of(report: OptimiseReport, prompt: str) -> Listing[Trial]:
     return replies(report, title, report.overall(prompt).trials)
 
 
-def _share(report: OptimiseReport, score: float) -> float:
-    """How far along its bar a score lies."""
-    return score if report.goal == CHECK else (score - 1) / 4
-
-
 def _unseen(report: OptimiseReport) -> Blocks:
     rows = []
     for name in dict.fromkeys((BASE, report.best, *report.winners.values(), FEW_SHOT)):
         if name and (mean := (own := report.score_of(name, UNSEEN)).mean()) is not None:
             by = ", ".join(named(by) for by, it in report.winners.items() if it == name)
-            bar = Interval(*(_share(report, it) for it in (mean, *own.interval)))
+            bar = Interval(*map(own.along_bar, (mean, *own.interval)))
             rows.append(
                 Row([f"{name} {STAR}" if name == report.best else name, by, figure(mean)], bar)
             )
@@ -107,7 +102,7 @@ def _candidates(report: OptimiseReport) -> Listing[Candidate]:
 def _candidate_row(report: OptimiseReport, leader: str | None, own: Candidate) -> Content:
     mean, dropped = own.training.mean(), own.state == "dropped"
     done, whole = len(own.training.trials), len(report.examples[TRAINING])
-    full = round(_BAR * _share(report, mean)) if mean is not None else 0
+    full = round(_BAR * own.training.along_bar(mean)) if mean is not None else 0
     so_far = f" {tr_number(done)}/{tr_number(whole)}" if 0 < done < whole else ""
     mark = {"chosen": f"{STAR} ", "dropped": "✗ "}.get(own.state, "")
     standing = own.standing
