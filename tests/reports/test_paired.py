@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 from reflectlab.reports.pairs.report import Share
-from reflectlab.reports.pairs.whisker import whisker
 from reflectlab.reports.probes.paired import paired_difference
+from reflectlab.reports.render.text_bars import whisker
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 6, 7, 12, 31, 200, 5001])

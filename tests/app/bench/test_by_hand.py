@@ -7,11 +7,12 @@ from contextlib import nullcontext
 import pytest
 
 from reflectlab.app.bench.branches import BranchesScreen
+from reflectlab.app.bench.fork_screen import ForkScreen
 from reflectlab.app.bench.inspector import InspectorScreen
 from reflectlab.app.bench.side_by_side import BothArmsScreen, CompareScreen
 from reflectlab.app.connect.screen import ConnectionScreen
 from reflectlab.app.tasks.editor import EditorScreen
-from reflectlab.app.widgets.choosers import ForkScreen, ListChooser
+from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.app.widgets.confirm import ConfirmScreen
 from reflectlab.app.widgets.writing import WritingScreen
 from reflectlab.core.settings import OwnChecker

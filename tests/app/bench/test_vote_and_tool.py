@@ -5,10 +5,11 @@ import json
 import pytest
 
 from reflectlab.app.bench.arm_picker import ArmPicker
+from reflectlab.app.bench.fork_screen import ForkScreen
 from reflectlab.app.bench.inspector import InspectorScreen
 from reflectlab.app.bench.presenter import PresenterScreen
 from reflectlab.app.bench.side_by_side import BothArmsScreen
-from reflectlab.app.widgets.choosers import ForkScreen, ListChooser
+from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.app.widgets.writing import WritingScreen
 from tests.app.bench_driver import (
     notices,

@@ -11,11 +11,12 @@ from reflectlab.cli.headless import carry_out
 from reflectlab.cli.output import say
 from reflectlab.core.errors import UserError
 from reflectlab.core.translation import tr
-from reflectlab.reports.judges.fit_content import nothing_to_fit, save_fitted
+from reflectlab.reports.judges.fit_content import nothing_to_fit
 from reflectlab.reports.judges.human_content import change_finding, finding
 from reflectlab.reports.judges.report import JudgeReport
 from reflectlab.reports.judges.saved_replies import SavedReplies, saved_replies
 from reflectlab.reports.pairs.sources import is_a_file_of_pairs, replies_to_probe, saved_pairs
+from reflectlab.reports.saved_rubrics import save_fitted
 from reflectlab.runs.experiment.experiment import Experiment
 from reflectlab.runs.experiment.judge_job import JudgeJob, main_language
 from reflectlab.runs.experiment.pair_job import PairJob

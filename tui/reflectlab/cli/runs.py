@@ -156,10 +156,10 @@ def compare_runs(args: argparse.Namespace) -> int:
 
 def save_from_run(args: argparse.Namespace) -> int:
     from reflectlab.api.results import open_report
-    from reflectlab.reports.judges.fit_content import save_fitted
     from reflectlab.reports.judges.report import JudgeReport
     from reflectlab.reports.optimise.report import OptimiseReport
     from reflectlab.reports.saved_prompts import save_prompt
+    from reflectlab.reports.saved_rubrics import save_fitted
 
     report = open_report(args.run)
     if isinstance(report, JudgeReport) and report.fits and not args.prompt:

@@ -9,12 +9,13 @@ from textual.screen import Screen
 
 from reflectlab.app.bench.arm_picker import ArmPicker
 from reflectlab.app.bench.branches import BranchesScreen
+from reflectlab.app.bench.fork_screen import ForkScreen
 from reflectlab.app.bench.inspector import InspectorScreen
 from reflectlab.app.bench.run_state import evaluates, step_name
 from reflectlab.app.bench.session_screen import SessionScreen
 from reflectlab.app.bench.side_by_side import BothArmsScreen
 from reflectlab.app.messages import ServerHeard
-from reflectlab.app.widgets.choosers import ForkScreen, ListChooser
+from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.app.widgets.writing import WritingScreen
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.conversation import Request

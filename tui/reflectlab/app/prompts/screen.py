@@ -18,10 +18,10 @@ from reflectlab.app.prompts.views_screen import ViewsScreen
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import usual_lang
 from reflectlab.core.translation import tr
-from reflectlab.reports.judges.fit_content import save_fitted
 from reflectlab.reports.judges.report import JudgeReport
 from reflectlab.reports.optimise.report import OptimiseReport
 from reflectlab.reports.saved_prompts import save_prompt
+from reflectlab.reports.saved_rubrics import save_fitted
 from reflectlab.runs.experiment.judge_job import main_language
 from reflectlab.tasks.prompts.instructions import INSTRUCTIONS
 from reflectlab.tasks.prompts.rubrics import RUBRICS

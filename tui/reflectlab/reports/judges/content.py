@@ -15,6 +15,7 @@ from reflectlab.reports.judges.report import JudgeReport
 from reflectlab.reports.judges.trust_content import correlation
 from reflectlab.reports.render.page import Blocks, Note, Page, Plots, Point, Row, Table, sections_of
 from reflectlab.reports.render.scatter import DOT, SEVERAL, scatter
+from reflectlab.reports.render.text_bars import bar
 
 _ROWS_ON_SCREEN, _ROWS_UNDER_A_FINDING = 200, 10
 _BAR = 4
@@ -87,7 +88,7 @@ def _digits(judge: Judge, scored: _Scored) -> Blocks:
 
 
 def _bar(share: float) -> str:
-    return f"{share:.0%} {human.bar(share, _BAR)}"
+    return f"{share:.0%} {bar(share, _BAR)}"
 
 
 def _covered(judgement: Judgement) -> str:

@@ -1,17 +1,12 @@
-"""What a report says of fitted criteria, and saving them as a rubric."""
+"""What a report says of fitted criteria."""
 
-from collections.abc import Sequence
-
-from reflectlab.core.errors import UserError
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_number, tr_plural
 from reflectlab.reports.figures import figure, named
 from reflectlab.reports.judges.fit import FOLDS, Fit
-from reflectlab.reports.judges.human_content import bar
 from reflectlab.reports.judges.report import JudgeReport
 from reflectlab.reports.render.page import Blocks, Note, Row, Table
-from reflectlab.tasks.prompts.placeholders import with_fields_escaped
-from reflectlab.tasks.prompts.rubrics import RUBRICS, rubric_source
+from reflectlab.reports.render.text_bars import bar
 
 _BAR = 10
 
@@ -19,7 +14,7 @@ _BAR = 10
 def fit_finding(fit: Fit) -> Note:
     name = named(fit.judge.label)
     if not fit.is_possible:
-        return Note(_why_not(fit), "plain")
+        return Note(why_not_fitted(fit), "plain")
     if fit.gain_over("constant").low <= 0:
         text = tr(
             "However they are weighted, the questions of {judge} do not clearly beat a constant "
@@ -52,7 +47,7 @@ def fit_finding(fit: Fit) -> Note:
     return Note(text, "lead")
 
 
-def _why_not(fit: Fit) -> str:
+def why_not_fitted(fit: Fit) -> str:
     values = {"judge": named(fit.judge.label), "needed": fit.needed, "found": fit.replies}
     if fit.replies >= fit.needed:
         return tr(
@@ -94,7 +89,7 @@ def fits(report: JudgeReport) -> Blocks:
             ways = tr("the fitted weights"), tr("the plain mean"), tr("a constant")
             rows = [Row([way, figure(it)]) for way, it in zip(ways, fit.errors, strict=True)]
             yield Table([tr("scored by"), tr("error in points")], rows)
-            yield Note(_fitted_to(fit))
+            yield Note(fitted_to(fit))
     if any(it.is_possible for it in report.fits):
         yield Note(
             tr(
@@ -106,7 +101,7 @@ def fits(report: JudgeReport) -> Blocks:
         )
 
 
-def _fitted_to(fit: Fit) -> str:
+def fitted_to(fit: Fit) -> str:
     if fit.to == "check":
         return tr(
             "It is fitted to {count:,} outcomes of the check, with 5 for a pass and 1 for a "
@@ -116,42 +111,6 @@ def _fitted_to(fit: Fit) -> str:
     return tr(
         "It is fitted to the {count:,} ratings that are not held aside.", count=len(fit.examples)
     )
-
-
-def save_fitted(report: JudgeReport, name: str, force: bool = False) -> str:
-    """Of several fits, the one with the least error. Gives a sentence that says what was done."""
-    # It brings the engine, which a report does without.
-    from reflectlab.runs.experiment.judge_job import main_language
-
-    if not report.finished:
-        raise UserError(tr("Not every reply is judged yet. Resume the run, and then save it."))
-    fit = _best(report.fits)
-    if not (rubric := fit.rubric(name)).criteria:
-        raise UserError(
-            tr(
-                "No question of {judge} got a weight, so there is nothing to save. Try other "
-                "questions.",
-                judge=named(fit.judge.label),
-            )
-        )
-    source = with_fields_escaped(rubric_source(rubric), ["{max_words}"])
-    lang = main_language(report.tasks)
-    path = RUBRICS.save(name, lang, source, "rubric", force=force)
-    saved = tr(
-        "Saved the weights of {judge} in {path}. Apply them with --rubric {name}.",
-        judge=named(fit.judge.label),
-        path=path,
-        name=path.name.partition(".")[0],
-    )
-    return f"{saved} {_fitted_to(fit)}"
-
-
-def _best(found: Sequence[Fit]) -> Fit:
-    if not found:
-        raise UserError(nothing_to_fit())
-    if not (possible := [it for it in found if it.is_possible]):
-        raise UserError(_why_not(found[0]))
-    return min(possible, key=lambda it: (it.to != "ratings", it.errors.fitted))
 
 
 def nothing_to_fit() -> str:

@@ -16,8 +16,8 @@ from reflectlab.reports.judges.human import (
 from reflectlab.reports.judges.report import JudgeReport
 from reflectlab.reports.judges.trust_content import and_more, quote
 from reflectlab.reports.render.page import Blocks, Note, Row, Table
+from reflectlab.reports.render.text_bars import bar
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _BAR = 30
 _CASES_ON_SCREEN, _CASES_IN_A_FILE = 5, 20
 _WORTH_TELLING = 0.5
@@ -27,11 +27,6 @@ _BY_LEAST_KAPPA = {
     0.4: tr_later("{judge} agrees only in part with the {count:,} ratings: kappa {kappa}."),
     0.0: tr_later("{judge} agrees poorly with the {count:,} ratings: kappa {kappa}."),
 }
-
-
-def bar(share: float, width: int) -> str:
-    whole, part = divmod(round(share * width * 8), 8)
-    return f"{'█' * whole + _EIGHTHS[part].strip():·<{width}}"
 
 
 def with_interval(found: Estimate | None, sign: str = "") -> str:

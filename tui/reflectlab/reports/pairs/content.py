@@ -8,8 +8,8 @@ from reflectlab.core.translation import tr, tr_number, tr_plural
 from reflectlab.reports.figures import named, p_text, percent
 from reflectlab.reports.judges import trust_content as trust
 from reflectlab.reports.pairs.report import JudgedPair, PairReport, PairScore, Share
-from reflectlab.reports.pairs.whisker import whisker
 from reflectlab.reports.render.page import Blocks, Interval, Note, Page, Row, Table, sections_of
+from reflectlab.reports.render.text_bars import whisker
 from reflectlab.reports.statistics import SIGNIFICANT, mcnemar
 
 _ON_SCREEN, _IN_A_FILE = 1, 10

@@ -9,7 +9,6 @@ from reflectlab.core.translation import tr, tr_date, tr_later, tr_number, tr_plu
 from reflectlab.reports.figures import UNKNOWN, correction_notes, figure, named
 from reflectlab.reports.judges import trust_content as trust
 from reflectlab.reports.pairs.content import pair_heading
-from reflectlab.reports.pairs.whisker import whisker
 from reflectlab.reports.probes.findings import NAMES, headline, leniency_note, method, probe_note
 from reflectlab.reports.probes.report import (
     Contrasts,
@@ -20,6 +19,7 @@ from reflectlab.reports.probes.report import (
     ProbeReport,
 )
 from reflectlab.reports.render.page import Blocks, Note, Page, Row, Table, sections_of
+from reflectlab.reports.render.text_bars import whisker
 from reflectlab.runs.authorship import judge_models
 from reflectlab.tasks.task import Task
 

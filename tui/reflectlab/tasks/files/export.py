@@ -18,7 +18,7 @@ from reflectlab.core.spreadsheet import BYTE_ORDER_MARK
 from reflectlab.core.text import escape_controls
 from reflectlab.core.translation import tr
 from reflectlab.tasks.files.csv_cells import write_cell
-from reflectlab.tasks.files.tarefas.entries import obstacle, tarefas_list
+from reflectlab.tasks.files.tarefas.writing import obstacle, tarefas_list
 from reflectlab.tasks.task import Task
 
 Format = Literal["jsonl", "csv", "tarefas"]

@@ -31,6 +31,7 @@ from reflectlab.reports.judges.fit_content import fit_finding, fit_picture, noth
 from reflectlab.reports.judges.human import RatedCase
 from reflectlab.reports.judges.report import JudgeReport
 from reflectlab.reports.render.page import Blocks, Note, Row, Table
+from reflectlab.reports.render.text_bars import bar
 
 _BAR = 30
 
@@ -90,7 +91,7 @@ def _means(report: JudgeReport) -> Blocks:
         means = by_outcome if None not in by_outcome.values() else {tr("all"): own.mean}
         rows += [
             Row(
-                [name, f"{human.bar(mean / SCALE[-1], _BAR)} {figure(mean)}"],
+                [name, f"{bar(mean / SCALE[-1], _BAR)} {figure(mean)}"],
                 group=named(own.judge),
             )
             for name, mean in means.items()

@@ -1,4 +1,11 @@
-"""A figure with its interval, drawn in characters, for formats that have no bars."""
+"""Bars and intervals drawn in characters, to stand in the cell of a table."""
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def bar(share: float, width: int) -> str:
+    whole, part = divmod(round(share * width * 8), 8)
+    return f"{'█' * whole + _EIGHTHS[part].strip():·<{width}}"
 
 
 def whisker(
