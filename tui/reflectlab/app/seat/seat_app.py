@@ -138,10 +138,6 @@ class SeatApp(ReflectApp):
                 case _:
                     self.warn(str(letter))
 
-    @property
-    def _may_vote(self) -> bool:
-        return bool(self._poll.choices) and self._poll.counts is None
-
     def _follow(self, poll: Poll) -> None:
         before, self._poll = self._poll, poll
         for screen in self.screen_stack:
@@ -180,7 +176,7 @@ class SeatApp(ReflectApp):
             elif self._poll == poll and poll.chosen is None:
                 self.notify(tr("Press V when you want to vote."))
 
-        if not self._may_vote:
+        if not poll.is_open:
             self.notify(tr("No vote is open."))
         elif not isinstance(self.screen, VoteScreen):
             self.push_screen(VoteScreen(poll), cast)
