@@ -113,7 +113,7 @@ def kinds_of_score(report: Judged) -> Blocks:
             [
                 named(it.judge),
                 figure(it.mean),
-                *map("{:,}".format, (it.weighted, it.plain, it.missing, report.down)),
+                *map(tr_number, (it.weighted, it.plain, it.missing, report.down)),
             ]
         )
         for it in report.agreements
