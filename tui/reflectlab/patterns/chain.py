@@ -100,6 +100,7 @@ class Driver:
     """Holds a live call until its model's server has room for it."""
     give_way: Pause = go_on
     """Awaited before the work of each step, for whatever else shares the loop."""
+    has_loop_to_itself: bool = False
     branch_of: Callable[[ArmLabel], str] = lambda arm: MAIN_BRANCH
     before_check: Callable[[CallStep], Awaitable[None]] = no_pause
     override_model_of: Callable[[Call, Result], str | None] = lambda call, result: (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from reflectlab.checks.kinds.table import EFFECT_KINDS
+from reflectlab.checks.kinds.table import EFFECT_KINDS, find_kind
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.core.explanations import explain
 from reflectlab.core.outcomes import Grade, Outcome
@@ -16,6 +16,9 @@ from reflectlab.models.model import Model
 from reflectlab.tasks.task import Task
 
 Checker = Callable[[Task, str], Awaitable[Grade]]
+
+_SHORT = 2000
+"""The characters of a prompt and a reply that are checked in about a millisecond."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,10 @@ class KeyChecker:
     """Compares a reply with the task's own key."""
 
     strict: bool = False
+    may_hold_the_loop: bool = False
+    """For a short check, which takes less than handing it to a thread does."""
+    _short_grades: dict[tuple[str, str], Grade] = field(default_factory=dict, compare=False)
+    """A short answer often comes again, in a revision or a vote."""
 
     def grade(self, task: Task, reply: str, thinking: str = "") -> Grade:
         from reflectlab.checks.grading import grade_effects, grade_reply
@@ -54,7 +61,18 @@ class KeyChecker:
         # `grade` needs the checker and no event loop.
         import asyncio
 
-        return _carried_grade(task, reply) or await asyncio.to_thread(self.grade, task, reply)
+        if carried := _carried_grade(task, reply):
+            return carried
+        if not (self.may_hold_the_loop and _is_short(task, reply)):
+            return await asyncio.to_thread(self.grade, task, reply)
+        if (task.id, reply) not in self._short_grades:
+            self._short_grades[task.id, reply] = self.grade(task, reply)
+        return self._short_grades[task.id, reply]
+
+
+def _is_short(task: Task, reply: str) -> bool:
+    is_slow = task.check != NO_KEY and find_kind(task.check.kind).may_take_long
+    return not is_slow and len(task.prompt) + len(reply) <= _SHORT
 
 
 def _carried_grade(task: Task, reply: str) -> Grade | None:

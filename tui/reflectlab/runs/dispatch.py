@@ -23,7 +23,7 @@ async def run_task(
 ) -> None:
     plan, actors = setup.plan, setup.actors
     chain = Chain(driver, task, sample=sample, needs_key=not plan.own_checker)
-    checker = setup.checker or KeyChecker(plan.strict_answer)
+    checker = setup.checker or KeyChecker(plan.strict_answer, driver.has_loop_to_itself)
     script = Script(task, setup.prompts.get(task.lang, Prompts({})))
     if plan.is_for_agent(task):
         built_in = Agent(actors[Role.AUTHOR], script, plan.guard)

@@ -125,6 +125,8 @@ class CheckKind(ABC):
     longest_key: ClassVar[int] = 1000
     key_shows_language: ClassVar[bool] = False
     grades_empty_reply: ClassVar[bool] = False
+    may_take_long: ClassVar[bool] = False
+    """Even for a short reply, as it waits for a process or runs what a user wrote."""
 
     @abstractmethod
     def grade(self, check: Check, key: str, reply: Reply) -> Grade:

@@ -24,6 +24,7 @@ _MAYBE = (
 
 class Math(ValueKind):
     name = "math"
+    may_take_long = True
     other_names = ("maths", "latex", "expression", "wyrazenie", "expressao")
     right_when = tr_later("Right when the answer is equivalent to this expression.")
     remedy = tr_later("Write an expression such as \\sqrt{8} or x^2+1.")

@@ -42,6 +42,7 @@ def _as_code(typed: object) -> str:
 
 class Python(CheckKind):
     name = "python"
+    may_take_long = True
     other_names = ("code", "kod", "codigo")
     right_when = tr_later("Right when the reply's code passes these tests and the hidden ones.")
     remedy = _REMEDY

@@ -30,6 +30,7 @@ _MOST_REPEATS = 20_000
 
 class Regex(CheckKind):
     name = "regex"
+    may_take_long = True
     right_when = tr_later("Right when the reply matches this pattern.")
     remedy = tr_later("Write a pattern such as INC-[0-9]{5}.")
     example = "INC-[0-9]{5}"

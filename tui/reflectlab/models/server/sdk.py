@@ -26,6 +26,12 @@ _LARGEST_BODY = 8_000_000
 _IDLE_SECONDS = 2
 """How long a connection is kept for the next request. vLLM closes its end after five."""
 _NEVER = -1
+# Given these, the SDK does not copy its defaults or make up a key for each request.
+_OPTIONS: openai.RequestOptions = {
+    "params": {},
+    "security": {"bearer_auth": True},
+    "idempotency_key": "unused",
+}
 # The SDK's transport lets some of aiohttp's errors through as they are.
 _NETWORK_ERRORS = (
     openai.APIConnectionError,
@@ -133,7 +139,9 @@ class Client:
         # A plain post skips the SDK's slow walk over typed parameters, and their import.
         content = msgspec.json.encode(body)
         return self._body(
-            lambda sdk: sdk.post(url, content=content, cast_to=httpx2.Response, stream=True)
+            lambda sdk: sdk.post(
+                url, content=content, options=_OPTIONS, cast_to=httpx2.Response, stream=True
+            )
         )
 
     @asynccontextmanager

@@ -219,6 +219,7 @@ class Experiment:
             step_cache=self._step_cache,
             turn_of=turns.line_of,
             give_way=self.give_way,
+            has_loop_to_itself=self.give_way is go_on,
         )
         waiting = deque(sorted(filter(self._unsettled, self._jobs(tasks)), key=self._has_failed))
         in_hand = 0

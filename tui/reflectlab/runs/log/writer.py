@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from io import FileIO
 from pathlib import Path
 
 import msgspec
@@ -169,12 +170,10 @@ class RunLog:
 
     def _flush(self) -> None:
         """What a full disk did not take stays queued, so a torn line is finished later."""
-        if not self.path.exists():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        elif not self._mended:
+        if not self._mended and self.path.exists():
             _end_on_a_whole_line(self.path)
         self._mended = True
-        with self.path.open("ab", buffering=0) as file:
+        with _open_to_append(self.path) as file:
             self._size = file.tell()
             while self._unwritten:
                 written = file.write(self._unwritten)
@@ -183,6 +182,14 @@ class RunLog:
         if self._is_new:
             _note_started(self.id)
             self._is_new = False
+
+
+def _open_to_append(path: Path) -> FileIO:
+    try:
+        return path.open("ab", buffering=0)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open("ab", buffering=0)
 
 
 def _size_of(path: Path) -> int:
