@@ -8,6 +8,7 @@ from textual.app import App
 from textual.containers import Vertical
 from textual.css.stylesheet import Stylesheet
 from textual.screen import Screen
+from textual.strip import Strip
 from textual.widgets import Input, Static
 
 from reflectlab.app.plain_app import PlainApp
@@ -90,6 +91,15 @@ async def test_a_frame_draws_no_widget_outside_what_has_changed():
         top.update("other", layout=False)
         await pilot.pause()
         assert top.drawn and not low.drawn
+
+
+async def test_what_lies_under_a_widget_that_draws_nothing_fills_its_place():
+    async with PlainApp().run_test() as pilot:
+        await pilot.app.push_screen(screen := Sample())
+        await pilot.pause()
+        screen.query_one("#top").render_lines = lambda crop: [Strip([])] * crop.height
+        frame = screen._compositor.render_full_update().render_segments(pilot.app.console)
+        assert "low" in frame and "top" not in frame
 
 
 async def test_real_screens_look_the_same_once_textual_has_styled_and_drawn_them_anew(server):

@@ -30,10 +30,13 @@ class SparingCompositor(Compositor):
             area = region.intersection(clip)
             columns = _columns(area)
             if rows := [y for y in area.line_range if bare.get(y, 0) & columns]:
-                for y in rows:
-                    bare[y] &= ~columns
                 seen = Region(area.x, rows[0], area.width, rows[-1] - rows[0] + 1)
-                yield seen, seen, widget.render_lines(seen.translate(-region.offset))
+                strips = widget.render_lines(seen.translate(-region.offset))
+                for y, strip in zip(seen.line_range, strips, strict=False):
+                    # A widget that is being removed draws empty rows, and covers nothing.
+                    if strip.cell_length >= seen.width:
+                        bare[y] &= ~columns
+                yield seen, seen, strips
 
 
 def _columns(region: Region) -> int:

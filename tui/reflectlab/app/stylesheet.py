@@ -15,7 +15,7 @@ from textual.dom import DOMNode
 from textual.widget import Widget
 
 _PARSED: dict[Hashable, list[RuleSet]] = {}
-"""Shared by the apps of a process, so that a seat finds here what the rehearsal parsed."""
+"""Shared by the apps of a process, so that a seat finds here what the warm-up parsed."""
 
 
 class _Candidates(NamedTuple):

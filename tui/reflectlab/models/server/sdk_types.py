@@ -18,7 +18,7 @@ def defer_sdk_types() -> None:
 
 def _deferred(name: str, parent: ModuleSpec | None) -> ModuleType:
     """Python's LazyLoader would load the whole package as soon as one module in it is imported."""
-    spec = PathFinder.find_spec(name, parent and parent.submodule_search_locations)
+    spec = PathFinder.find_spec(name, parent.submodule_search_locations if parent else None)
     assert spec and spec.loader
     package = sys.modules[name] = module_from_spec(spec)
     load = spec.loader.exec_module
