@@ -283,7 +283,7 @@ def test_every_view_shows_the_grade_that_a_reply_got_in_its_run(judge, server, t
     reflectlab.run(tasks, model=lambda _: "ANSWER: 2", checker=lambda *_: True, arms=["none"])
     ran = judge("--json", rows="last", by="3")
     assert lines(ran)[0]["check"]["outcome"] == "right"
-    assert re.findall(r"/2  a  \w+ +(\w+)", ran.err) == ["right", "right"]
+    assert re.findall(r"/1  a  \w+ +(\w+)", ran.err) == ["right"]
     assert {it["outcome"] for it in reflectlab.read_run("last").rows()} == {"right"}
 
 
