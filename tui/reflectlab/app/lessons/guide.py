@@ -154,7 +154,7 @@ def _looked_at(screen: Screen[Any], step: LessonStep | None) -> Widget | None:
     return next(iter(screen.query(_LISTS if step.look == "list" else f"#{step.look}")), None)
 
 
-def dress(screen: Screen[Any], step: LessonStep | None, guided: bool = False) -> None:
+def mark_pane(screen: Screen[Any], step: LessonStep | None, guided: bool = False) -> None:
     """Mark the pane that the step talks about, which a small screen also gives more room."""
     pane = _looked_at(screen, step)
     for other in screen.query(".looked-at"):
@@ -224,7 +224,7 @@ class Guide(VerticalGroup, can_focus=True):
         if key in ("enter", "backspace", *arrows) and not is_typing:
             self.screen.set_focus(self)
 
-    def take_the_floor(self, step: LessonStep) -> None:
+    def focus_on(self, step: LessonStep) -> None:
         self.focus()
         self.call_after_refresh(self._bring_into_view, step)
 

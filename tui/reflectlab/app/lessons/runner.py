@@ -9,7 +9,7 @@ from textual.events import Event, Key, MouseUp
 from textual.screen import Screen
 from textual.worker import Worker
 
-from reflectlab.app.lessons.guide import Guide, GuideText, Situation, dress
+from reflectlab.app.lessons.guide import Guide, GuideText, Situation, mark_pane
 from reflectlab.app.lessons.places import BenchPlace, PlaceHost
 from reflectlab.app.lessons.spoilers import Press, may_spoil
 from reflectlab.app.lessons.walk import Walk
@@ -58,7 +58,7 @@ class LessonRunner:
             self._worker.cancel()
         for screen, guide in self._guides.items():
             guide.remove()
-            dress(screen, None)
+            mark_pane(screen, None)
         await self._before.restore(self._host)
         self._host.bench.view.author.focus()
 
@@ -204,9 +204,9 @@ class LessonRunner:
             return
         self._drawn = state
         guide.show(GuideText(self.lesson_file.number, self.walk, situation, focused), label)
-        dress(screen, page.step if on_lesson else None, guided=situation is not Situation.AWAY)
+        mark_pane(screen, page.step if on_lesson else None, guided=situation is not Situation.AWAY)
         if arrived and on_lesson:
-            guide.take_the_floor(page.step)
+            guide.focus_on(page.step)
 
     def _guide_on(self, screen: Screen[Any]) -> Guide:
         if screen not in self._guides:

@@ -22,12 +22,12 @@ from reflectlab.handouts.own_work import own_work
 from reflectlab.runs.log.writer import Warn, runs_dir
 from reflectlab.tasks.files.sizes import limit_size
 
-Wish = Literal["download", "hand in", "upload", "clear"]
+WorkChoice = Literal["download", "hand in", "upload", "clear"]
 
 
-class WorkScreen(ListChooser[Wish]):
+class WorkScreen(ListChooser[WorkChoice]):
     def __init__(self, name: str) -> None:
-        labels: dict[Wish, str] = {
+        labels: dict[WorkChoice, str] = {
             "download": tr("Download my tasks and runs, to open at home"),
             "hand in": tr("Write a task, and hand it in"),
             "upload": tr("Upload a task file, or work from home"),

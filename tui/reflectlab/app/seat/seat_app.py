@@ -34,17 +34,17 @@ from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later
 from reflectlab.runs.bench.state import BenchState
 
-Letter = Poll | Uploaded | UserError
+ForTheApp = Poll | Uploaded | UserError
 _NAME_COLUMNS = 14
 
 
-class Mailbox:
+class MessageBuffer:
     """The link listens before there is an app, and what comes by then must wait for one."""
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        self._letters: asyncio.Queue[Letter] = asyncio.Queue()
-        self.put, self.get = self._letters.put_nowait, self._letters.get
+        self._queue: asyncio.Queue[ForTheApp] = asyncio.Queue()
+        self.put, self.get = self._queue.put_nowait, self._queue.get
         link.on(Poll, self.put)
         link.on(Uploaded, self.put)
         self.listening = asyncio.create_task(link.listen())
@@ -73,9 +73,13 @@ class SeatApp(ReflectApp):
     ]
 
     def __init__(
-        self, bench_state: BenchState, learner: str, mailbox: Mailbox, new_handout: str | None
+        self,
+        bench_state: BenchState,
+        learner: str,
+        messages: MessageBuffer,
+        new_handout: str | None,
     ) -> None:
-        self.learner, self._mailbox, self._link = learner, mailbox, mailbox.link
+        self.learner, self._messages, self._link = learner, messages, messages.link
         self.place_in_queue: int | None = None
         self._poll = Poll()
         self._place: SeatPlace | None = None
@@ -83,9 +87,9 @@ class SeatApp(ReflectApp):
         super().__init__(bench_state, load_config().theme)
         self.animation_level = "none"
         self._show_status(self.status, self.model_status)
-        self.opening = lambda _: self._sit_down(new_handout)
+        self.opening = lambda _: self._open_seat(new_handout)
 
-    def _sit_down(self, new_handout: str | None) -> None:
+    def _open_seat(self, new_handout: str | None) -> None:
         report_to_teacher(self, self._link)
         self._link.on_close(self.exit)
         self._go_back(new_handout)
@@ -100,7 +104,7 @@ class SeatApp(ReflectApp):
                 await land_in(self, new_handout)
         self._place = place or place_of(self, None)
         self._place.save()
-        self._read_mail()
+        self._read_messages()
 
     @work
     async def _get_ready(self) -> None:
@@ -127,16 +131,16 @@ class SeatApp(ReflectApp):
         message.prevent_default()
         self.refuse(tr("No replay has this step, and this class has no live model."))
 
-    @work(group="mail")
-    async def _read_mail(self) -> None:
+    @work(group="messages")
+    async def _read_messages(self) -> None:
         while True:
-            match letter := await self._mailbox.get():
+            match message := await self._messages.get():
                 case Poll():
-                    self._follow(letter)
+                    self._follow(message)
                 case Uploaded():
-                    self._take(letter.name)
+                    self._take(message.name)
                 case _:
-                    self.warn(str(letter))
+                    self.warn(str(message))
 
     def _follow(self, poll: Poll) -> None:
         before, self._poll = self._poll, poll
@@ -232,20 +236,20 @@ class SeatApp(ReflectApp):
 
     def action_my_work(self) -> None:
         if not isinstance(self.screen, my_work.WorkScreen):
-            self.push_screen(my_work.WorkScreen(self.learner), self._grant)
+            self.push_screen(my_work.WorkScreen(self.learner), self._do_chosen)
 
-    def _grant(self, wish: my_work.Wish | None) -> None:
-        wishes: dict[my_work.Wish | None, Callable[[], Any]] = {
-            "download": self._take_home,
+    def _do_chosen(self, choice: my_work.WorkChoice | None) -> None:
+        actions: dict[my_work.WorkChoice | None, Callable[[], Any]] = {
+            "download": self._download_work,
             "hand in": self._write_a_task,
             "upload": self.action_upload,
             "clear": self._clear,
         }
-        if wish:
-            wishes[wish]()
+        if choice:
+            actions[choice]()
 
     @work(exclusive=True, group="packing")
-    async def _take_home(self) -> None:
+    async def _download_work(self) -> None:
         try:
             name, content = await asyncio.to_thread(my_work.packed, self.learner, self.warn)
         except UserError as error:

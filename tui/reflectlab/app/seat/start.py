@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from reflectlab.app.seat.confinement import enforce, restrict
-from reflectlab.app.seat.seat_app import Mailbox, SeatApp
+from reflectlab.app.seat.seat_app import MessageBuffer, SeatApp
 from reflectlab.classroom.link import Link
 from reflectlab.classroom.seats.ticket import Ticket
 from reflectlab.classroom.shared_model.seat_side import use_shared_model
@@ -33,18 +33,18 @@ async def _run(ticket: Ticket) -> None:
 
 async def open_seat(ticket: Ticket, link: Link) -> SeatApp:
     use_language(load_config().language or ticket.lang)
-    mailbox, handout = Mailbox(link), None
+    messages, handout = MessageBuffer(link), None
     try:
         handout = _install_once(ticket.handout, ticket.folder)
     except UserError as error:
-        mailbox.put(error)
+        messages.put(error)
     restrict(ticket.folder, lambda name, content: app.download(name, content))
     settings = await use_shared_model(link, lambda place: app.wait_at(place))
     lang = next((it for it in LANGUAGES if it == ticket.task_lang), None)
     prefer_lang(lang)
     bench_state = BenchState(settings, Plan())
     bench_state.start()
-    app: SeatApp = SeatApp(bench_state, ticket.name, mailbox, handout)
+    app: SeatApp = SeatApp(bench_state, ticket.name, messages, handout)
     return app
 
 

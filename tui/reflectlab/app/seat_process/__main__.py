@@ -1,3 +1,3 @@
-from reflectlab.app.seat_process.nursery import main
+from reflectlab.app.seat_process.fork_server import main
 
 main()

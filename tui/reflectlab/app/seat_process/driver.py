@@ -30,7 +30,7 @@ class SeatDriver(WebDriver):
     _first_size: ClassVar[tuple[int, int]]
 
     @classmethod
-    def plug_in(cls, connection: socket.socket, size: tuple[int, int]) -> None:
+    def use_socket(cls, connection: socket.socket, size: tuple[int, int]) -> None:
         cls._connection, cls._first_size = connection, size
 
     def __init__(

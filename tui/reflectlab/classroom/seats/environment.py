@@ -38,7 +38,7 @@ def seat_environment() -> dict[str, str]:
     return environment | _SET
 
 
-def settle_in(folder: Path) -> None:
+def use_as_home(folder: Path) -> None:
     """Makes the folder this process's home, in every sense."""
     os.chdir(folder)
     for name in ("REFLECTLAB_HOME", "HOME", "USERPROFILE"):

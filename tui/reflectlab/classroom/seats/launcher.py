@@ -1,6 +1,6 @@
 """The launcher: starts seats' processes, as cheaply as the system allows.
 
-Where there is fork, one nursery process loads the app once, and each seat is a copy that shares
+Where there is fork, one process loads the app once, and each seat is a copy that shares
 its memory. multiprocessing's own forkserver would hand the teacher's environment to every seat.
 """
 

@@ -28,9 +28,11 @@ class Ticket(msgspec.Struct, frozen=True):
 
     async def connect(self) -> Link:
         """Set the link's handlers before `listen`, as the teacher's side may speak first."""
-        return Link(*await asyncio.open_connection(sock=self.dial(LINK), limit=LONGEST_MESSAGE))
+        return Link(
+            *await asyncio.open_connection(sock=self.open_socket(LINK), limit=LONGEST_MESSAGE)
+        )
 
-    def dial(self, channel: str) -> socket.socket:
+    def open_socket(self, channel: str) -> socket.socket:
         connection = socket.create_connection((LOOPBACK, self.port))
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         connection.sendall(f"{self.secret} {channel} {os.getpid()}\n".encode())

@@ -1,4 +1,4 @@
-"""The nursery: loads the app once, and becomes a seat for each ticket on its input."""
+"""The fork server: loads the app once, and becomes a seat for each ticket on its input."""
 
 import gc
 import os
@@ -13,8 +13,8 @@ os.environ["TEXTUAL_DRIVER"] = "reflectlab.app.seat_process.driver:SeatDriver"
 from reflectlab.app.seat.preload import preload
 from reflectlab.app.seat.start import run_seat
 from reflectlab.app.seat_process.driver import SeatDriver
-from reflectlab.app.seat_process.rehearsal import rehearse
-from reflectlab.classroom.seats.environment import settle_in
+from reflectlab.app.seat_process.warm_up import warm_up
+from reflectlab.classroom.seats.environment import use_as_home
 from reflectlab.classroom.seats.ticket import TERMINAL, Ticket
 from reflectlab.core.translation import use_language
 
@@ -38,7 +38,7 @@ def _say_ready() -> None:
 if sys.platform != "win32":
 
     def _fork_seats() -> None:
-        rehearse()
+        warm_up()
         gc.collect()
         gc.freeze()
         _say_ready()
@@ -54,8 +54,8 @@ if sys.platform != "win32":
 
 def _become_seat(ticket: Ticket) -> NoReturn:
     try:
-        SeatDriver.plug_in(ticket.dial(TERMINAL), ticket.size)
-        settle_in(ticket.folder)
+        SeatDriver.use_socket(ticket.open_socket(TERMINAL), ticket.size)
+        use_as_home(ticket.folder)
         use_language(ticket.lang)
         run_seat(ticket)
     except BaseException:

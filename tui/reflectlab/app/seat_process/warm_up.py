@@ -1,4 +1,4 @@
-"""The rehearsal: one unseen run of the app before the fork, so that no seat does it the first time.
+"""The warm-up: one unseen run of the app before the fork, so that no seat does it the first time.
 
 It leaves behind the imports, the parsed styles, and the caches of Textual, Rich and Python itself.
 """
@@ -18,7 +18,7 @@ from textual.driver import Driver
 from textual.geometry import Size
 from textual.pilot import Pilot
 
-from reflectlab.app.seat.seat_app import Mailbox, SeatApp
+from reflectlab.app.seat.seat_app import MessageBuffer, SeatApp
 from reflectlab.classroom.link import Link
 from reflectlab.core.settings import MODEL_ROLES, RoleSettings, Settings
 from reflectlab.runs.bench.state import BenchState
@@ -43,9 +43,9 @@ class _Unseen(Driver):
         pass
 
 
-def rehearse() -> None:
+def warm_up() -> None:
     _share_parsed_styles()
-    with TemporaryDirectory(dir=Path.cwd(), prefix="rehearsal-") as home:
+    with TemporaryDirectory(dir=Path.cwd(), prefix="warm-up-") as home:
         os.environ["REFLECTLAB_HOME"] = home
         asyncio.run(_run())
 
@@ -69,7 +69,7 @@ async def _run() -> None:
         link = Link(*await asyncio.open_connection(sock=ours))
         bench_state = BenchState(Settings({it: RoleSettings() for it in MODEL_ROLES}), Plan())
         bench_state.start()
-        app = SeatApp(bench_state, "", Mailbox(link), None)
+        app = SeatApp(bench_state, "", MessageBuffer(link), None)
         app.driver_class = _Unseen
         await app.run_async(auto_pilot=_take_a_step)
 
