@@ -6,14 +6,10 @@ It leaves behind the imports, the parsed styles, and the caches of Textual, Rich
 import asyncio
 import os
 import socket
-from collections.abc import Hashable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from textual import events
-from textual.css.model import RuleSet
-from textual.css.stylesheet import Stylesheet
 from textual.driver import Driver
 from textual.geometry import Size
 from textual.pilot import Pilot
@@ -44,23 +40,9 @@ class _Unseen(Driver):
 
 
 def warm_up() -> None:
-    _share_parsed_styles()
     with TemporaryDirectory(dir=Path.cwd(), prefix="warm-up-") as home:
         os.environ["REFLECTLAB_HOME"] = home
         asyncio.run(_run())
-
-
-def _share_parsed_styles() -> None:
-    """Textual keeps them for each stylesheet, of which every app makes several."""
-    parse = Stylesheet._parse_rules
-    parsed: dict[Hashable, list[RuleSet]] = {}
-
-    def parse_once(sheet: Stylesheet, css: str, **options: Any) -> list[RuleSet]:
-        if (key := (css, *options.items(), *sheet._variables.values())) not in parsed:
-            parsed[key] = parse(sheet, css, **options)
-        return parsed[key]
-
-    Stylesheet._parse_rules = parse_once  # type: ignore[method-assign, assignment]
 
 
 async def _run() -> None:
