@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from reflectlab.classroom import limits
 from reflectlab.cli import exits
-from reflectlab.cli.options import add_model_options, up_to, whole_number
+from reflectlab.cli.options import add_lang_option, add_model_options, up_to, whole_number
 from reflectlab.cli.output import print_text, say
 from reflectlab.core.errors import UserError
-from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.translation import tr, tr_plural
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=tr("the port (default: {port}; 0 takes any free one)", port=USUAL_PORT),
     )
     add("--new", action="store_true", help=tr("put the last class away, and begin with nobody"))
-    add("--lang", choices=LANGUAGES, type=str.lower, help=tr("the tasks' language"))
+    add_lang_option(parser, tr("the tasks' language"))
     add(
         "--seats",
         type=up_to(limits.LEARNERS),

@@ -6,18 +6,15 @@ from pathlib import Path
 
 from reflectlab.cli import exits
 from reflectlab.cli.file_options import add_file_options
-from reflectlab.cli.options import add_strict_option
+from reflectlab.cli.options import add_lang_option, add_strict_option
 from reflectlab.cli.output import print_json, say
 from reflectlab.core.errors import UserError
-from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.translation import tr
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=tr("tasks that each have a reply"))
-    parser.add_argument(
-        "--lang", choices=LANGUAGES, type=str.lower, help=tr("of rows that name none")
-    )
+    add_lang_option(parser, tr("of rows that name none"))
     parser.add_argument("--kind", type=str.lower, help=tr("the check of rows that name none"))
     add_strict_option(parser)
     add_file_options(parser)

@@ -3,8 +3,13 @@
 import argparse
 
 from reflectlab.cli.file_options import add_file_options
-from reflectlab.cli.options import add_headless_options, add_model_options, not_blank, whole_number
-from reflectlab.core.languages import LANGUAGES
+from reflectlab.cli.options import (
+    add_headless_options,
+    add_lang_option,
+    add_model_options,
+    not_blank,
+    whole_number,
+)
 from reflectlab.core.translation import tr
 
 
@@ -51,12 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=tr("keep the weights fitted to a rubric's yes/no questions, as a rubric"),
     )
-    parser.add_argument(
-        "--lang",
-        choices=LANGUAGES,
-        type=str.lower,
-        help=tr("of the rubric, and of rows that name none"),
-    )
+    add_lang_option(parser, tr("of the rubric, and of rows that name none"))
     add_headless_options(parser, tr("print a JSON line for each row"))
     add_file_options(parser)
     add_model_options(parser)

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from reflectlab.api.options import read_settings
 from reflectlab.cli.launch import run_app
-from reflectlab.cli.options import add_model_options
+from reflectlab.cli.options import add_lang_option, add_model_options
 from reflectlab.core.errors import UserError
-from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.translation import tr
 
 if TYPE_CHECKING:
@@ -16,9 +15,7 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lesson", nargs="?", metavar="N", help=tr("its number, or its file's name"))
-    parser.add_argument(
-        "--lang", choices=LANGUAGES, type=str.lower, help=tr("the lessons' language")
-    )
+    add_lang_option(parser, tr("the lessons' language"))
     parser.add_argument(
         "--live", action="store_true", help=tr("use your model, not the recordings")
     )

@@ -4,9 +4,15 @@ import argparse
 
 from reflectlab.cli.file_options import add_file_options
 from reflectlab.cli.judge import add_panel_options
-from reflectlab.cli.options import add_headless_options, add_model_options, not_blank, seed, up_to
+from reflectlab.cli.options import (
+    add_headless_options,
+    add_lang_option,
+    add_model_options,
+    not_blank,
+    seed,
+    up_to,
+)
 from reflectlab.cli.runs import add_wrapper_option
-from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.limits import MOST
 from reflectlab.core.optimise_settings import METHODS, USUAL_EXAMPLES
 from reflectlab.core.translation import tr, tr_later
@@ -37,9 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE|SUITE",
         help=tr("a task file, mine, or a suite (default: sms)"),
     )
-    parser.add_argument(
-        "--lang", choices=LANGUAGES, type=str.lower, help=tr("the examples' language")
-    )
+    add_lang_option(parser, tr("the examples' language"))
     parser.add_argument(
         "--seed",
         type=seed,

@@ -77,7 +77,7 @@ def up_to(most: int, least: int = 1) -> Callable[[str], int]:
 
 def add_task_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(tr("tasks"))
-    group.add_argument("--lang", choices=LANGUAGES, type=str.lower, help=tr("the tasks' language"))
+    add_lang_option(group, tr("the tasks' language"))
     group.add_argument("--seed", type=seed, metavar="N", help=tr("generate a fresh set of tasks"))
     add_strict_option(group)
     group.add_argument(
@@ -134,6 +134,10 @@ def add_headless_options(parser: argparse.ArgumentParser, json_help: str) -> Non
         help=tr("requests to the server at once (default: what suits the server)"),
     )
     parser.add_argument("--yes", action="store_true", help=tr("download a built-in model unasked"))
+
+
+def add_lang_option(parser: argparse._ActionsContainer, help: str) -> None:
+    parser.add_argument("--lang", choices=LANGUAGES, type=str.lower, help=help)
 
 
 def add_strict_option(parser: argparse._ActionsContainer) -> None:

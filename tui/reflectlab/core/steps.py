@@ -12,7 +12,15 @@ from reflectlab.core.judging import Judgement
 from reflectlab.core.names import Arm as Arm
 from reflectlab.core.names import ArmLabel as ArmLabel
 from reflectlab.core.names import Role as Role
-from reflectlab.core.outcomes import Grade, Outcome, Verdict
+from reflectlab.core.outcomes import (
+    Change,
+    CriticGrade,
+    Grade,
+    Outcome,
+    Verdict,
+    compare,
+    grade_critic,
+)
 from reflectlab.core.translation import tr, tr_later
 from reflectlab.core.urls import host_and_port
 
@@ -255,6 +263,14 @@ class ArmResult(Struct, frozen=True, omit_defaults=True, tag_field="type", tag="
     judgements: tuple[Judgement, ...] = ()
     reply: str | None = None
     """The answer itself, in an optimisation, which goes on from it."""
+
+    @property
+    def change(self) -> Change | None:
+        return compare(self.first, self.grade.outcome)
+
+    @property
+    def critic_grade(self) -> CriticGrade | None:
+        return grade_critic(self.first, self.verdict) if self.reviewed else None
 
 
 class Override(Struct, frozen=True):

@@ -12,7 +12,6 @@ from operator import attrgetter
 from pathlib import Path
 
 from reflectlab.core.errors import UserError
-from reflectlab.core.outcomes import compare, grade_critic
 from reflectlab.core.outputs import write_output
 from reflectlab.core.spreadsheet import BYTE_ORDER_MARK, as_text
 from reflectlab.core.steps import Arm, ArmResult
@@ -217,12 +216,11 @@ def _rows(report: Report, replies: Replies | None) -> Iterator[Cells]:
 
 def _cells(result: ArmResult, task: Task) -> Cells:
     grade, usage = result.grade, result.usage
-    change = None if result.arm == Arm.NONE else compare(result.first, grade.outcome)
-    critic = grade_critic(result.first, result.verdict) if result.reviewed else None
+    change = None if result.arm == Arm.NONE else result.change
     return (
         *(task.id, task.group, result.arm, result.sample + 1, grade.outcome, grade.answer),
-        *(task.check.value, result.first, change, result.verdict, critic, result.rounds),
-        result.calls,
+        *(task.check.value, result.first, change, result.verdict, result.critic_grade),
+        *(result.rounds, result.calls),
         *(
             (usage.tokens_in, usage.tokens_out, str(usage.estimated).lower())
             if usage

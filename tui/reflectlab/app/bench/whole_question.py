@@ -12,6 +12,7 @@ from reflectlab.app.widgets.pane.pane import Pane
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later
 from reflectlab.tasks.task import Task
+from reflectlab.tasks.transcript import earlier_turns
 
 
 class WholeQuestionScreen(ModalScreen[None]):
@@ -32,8 +33,7 @@ class WholeQuestionScreen(ModalScreen[None]):
 
 
 def _lines(task: Task) -> Iterator[Line]:
-    turns = [("system", task.system)] if task.system else []
-    turns += [(turn.role, turn.content) for turn in task.history]
+    turns = earlier_turns(task)
     for role, text in turns:
         yield from (_heading(role), *text_lines(text), our_line())
     if turns:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from reflectlab.app.app import ReflectApp
 from reflectlab.app.classroom.following import Follower, is_writing
-from reflectlab.app.widgets.top_bar import TopBar
+from reflectlab.app.widgets.top_bar import active_tab
 from reflectlab.classroom.link import Link
 from reflectlab.classroom.progress.messages import Activity, GoTo
 from reflectlab.core.steps import Result
@@ -35,12 +35,10 @@ def _failure(result: Result | None) -> Literal["model", "tokens"] | None:
 
 
 def _activity(app: ReflectApp) -> Activity:
-    shown = (it for screen in app.screen_stack for it in screen.children)
-    tabs = [it.active for it in shown if isinstance(it, TopBar)]
     state = app.bench.view.state
     last = state.calls[-1].result if state.calls else None
     return Activity(
-        tab=tabs[-1] if tabs else "bench",
+        tab=active_tab(app),
         in_lesson=app.lesson_runner is not None,
         writing=is_writing(app),
         waiting=state.is_streaming,

@@ -13,7 +13,7 @@ from textual.content import Content
 
 from reflectlab.app.widgets.badges import LOOKS, MUTED
 from reflectlab.app.widgets.row_list import RowList
-from reflectlab.core.outcomes import Change, CriticGrade, Outcome, compare, grade_critic
+from reflectlab.core.outcomes import Change, CriticGrade, Outcome
 from reflectlab.core.steps import Arm, ArmLabel, ArmResult
 from reflectlab.core.text import escape_controls, one_line
 from reflectlab.core.translation import current_language, tr_in, tr_later
@@ -24,14 +24,6 @@ from reflectlab.runs.experiment.tally import Cell
 from reflectlab.runs.log.records import Plan
 
 
-def _change(result: ArmResult) -> Change | None:
-    return compare(result.first, result.grade.outcome)
-
-
-def _critic(result: ArmResult) -> CriticGrade | None:
-    return grade_critic(result.first, result.verdict) if result.reviewed else None
-
-
 class Filter(NamedTuple):
     title: str
     wants: Callable[[ArmResult], bool] | None
@@ -40,10 +32,10 @@ class Filter(NamedTuple):
 FILTERS = (
     Filter(tr_later("Tasks: all"), None),
     Filter(tr_later("Tasks: not right"), lambda it: it.grade.outcome is not Outcome.RIGHT),
-    Filter(tr_later("Tasks: fixed"), lambda it: _change(it) is Change.FIXED),
-    Filter(tr_later("Tasks: broken"), lambda it: _change(it) is Change.BROKEN),
-    Filter(tr_later("Tasks: missed"), lambda it: _critic(it) is CriticGrade.MISSED),
-    Filter(tr_later("Tasks: false alarm"), lambda it: _critic(it) is CriticGrade.FALSE_ALARM),
+    Filter(tr_later("Tasks: fixed"), lambda it: it.change is Change.FIXED),
+    Filter(tr_later("Tasks: broken"), lambda it: it.change is Change.BROKEN),
+    Filter(tr_later("Tasks: missed"), lambda it: it.critic_grade is CriticGrade.MISSED),
+    Filter(tr_later("Tasks: false alarm"), lambda it: it.critic_grade is CriticGrade.FALSE_ALARM),
     Filter(tr_later("Tasks: cut off"), lambda it: it.grade.outcome is Outcome.CUT_OFF),
     Filter(tr_later("Tasks: down"), lambda it: it.grade.outcome is Outcome.DOWN),
 )
@@ -173,7 +165,7 @@ class ResultGrid(RowList[Job]):
         running = (job[0].id, job[1]) in self.active
         if result and not (running and result.grade.outcome is Outcome.DOWN):
             text, style = LOOKS[result.grade.outcome]
-            if (change := _change(result)) in (Change.FIXED, Change.BROKEN):
+            if (change := result.change) in (Change.FIXED, Change.BROKEN):
                 text, style = text + LOOKS[change][0], f"bold {style}"
             if (job[0].id, job[1], arm) in self.overrules:
                 text += OVERRULED

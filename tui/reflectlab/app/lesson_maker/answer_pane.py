@@ -10,7 +10,7 @@ from reflectlab.app.widgets.badges import DOUBTFUL, MUTED, badge
 from reflectlab.app.widgets.pane.line import Line, Styled, our_line
 from reflectlab.app.widgets.pane.pane import Pane
 from reflectlab.core.errors import UserError
-from reflectlab.core.outcomes import Outcome, grade_critic
+from reflectlab.core.outcomes import Outcome
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
 from reflectlab.runs.authorship import authors
@@ -64,9 +64,8 @@ def _lines(task: Task, answer: Answer) -> Iterator[Line]:
         outcome = answer.first.grade.outcome
         yield our_line((f"{tr('Author')} ", MUTED), badge(outcome), " ", rule=True)
         yield from _text(answer.reply)
-        if answer.result.reviewed:
-            found = badge(grade_critic(outcome, answer.result.verdict))
-            yield our_line((f"{tr('Critic')} ", MUTED), found, " ", rule=True)
+        if found := answer.result.critic_grade:
+            yield our_line((f"{tr('Critic')} ", MUTED), badge(found), " ", rule=True)
             yield from _text(answer.review)
 
 

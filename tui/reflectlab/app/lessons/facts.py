@@ -11,7 +11,7 @@ from reflectlab.checks.kinds.fact_finding.wrapper import TooLong, ticket_of, wit
 from reflectlab.checks.spec import NO_KEY
 from reflectlab.checks.text.calendar_words import weekday_names, weekday_numbers
 from reflectlab.core.judging import Judgement
-from reflectlab.core.outcomes import CriticGrade, Grade, Outcome, compare, grade_critic
+from reflectlab.core.outcomes import CriticGrade, Grade, Outcome, grade_critic
 from reflectlab.core.prompts import fill
 from reflectlab.core.steps import Arm, ArmResult, Origin, Role
 from reflectlab.core.text import escape_controls, one_line
@@ -135,11 +135,10 @@ def _ending(result: ArmResult) -> Found:
     if arm_kind(result.arm).has_judges:
         scores = [it.score for it in result.judgements if it.score is not None]
         yield "scores_differ", bool(scores) and max(scores) - min(scores) >= _PLAIN_GAP
-    if result.reviewed:
-        yield "critic", grade_critic(result.first, result.verdict)
+    yield "critic", result.critic_grade
     if arm_kind(result.arm).answers_again:
         grade, usage = result.grade, result.usage
-        yield from (("revised", grade.outcome), ("change", compare(result.first, grade.outcome)))
+        yield from (("revised", grade.outcome), ("change", result.change))
         yield "revised_answer", grade.read and one_line(grade.read, _LONGEST_ANSWER)
         yield "added_tokens", usage and _count(usage.total)
 

@@ -29,6 +29,7 @@ from reflectlab.reports.judges.human import ENOUGH
 from reflectlab.tasks.ratings.queue import RatingQueue
 from reflectlab.tasks.ratings.store import LONGEST_NOTE
 from reflectlab.tasks.task import Task
+from reflectlab.tasks.transcript import earlier_turns
 
 _POINTS = {
     1: tr_later("very poor"),
@@ -241,8 +242,7 @@ class RatingScreen(Screen[bool | None]):
 
 def _asked(task: Task) -> Iterator[Line]:
     """As a judge gets it: without an instruction, which would show which prompt wrote the reply."""
-    turns = [("system", task.system)] if task.system else []
-    turns += [(turn.role, turn.content) for turn in task.history]
+    turns = earlier_turns(task)
     for role, text in turns:
         yield from (our_line((f"{role} ", MUTED), rule=True), *text_lines(text))
     if turns:

@@ -9,7 +9,7 @@ import msgspec
 
 from reflectlab.app.app import ReflectApp
 from reflectlab.app.lessons.screen import go_to_lesson
-from reflectlab.app.widgets.top_bar import TopBar
+from reflectlab.app.widgets.top_bar import active_tab
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.core.paths import data_dir
@@ -50,11 +50,10 @@ def load_place() -> SeatPlace | None:
 
 def place_of(app: ReflectApp, before: SeatPlace | None) -> SeatPlace:
     """A lesson only borrows the bench, so the bench's part stays as it was before the lesson."""
-    bars = [it for screen in app.screen_stack for it in screen.children if isinstance(it, TopBar)]
     lesson = app.lesson_runner.lesson_file.id if app.lesson_runner else None
     return msgspec.structs.replace(
         before if lesson and before else _on_the_bench(app),
-        tab=bars[-1].active if bars else "bench",
+        tab=active_tab(app),
         lesson=lesson,
         lessons_live=app.lessons_live,
     )

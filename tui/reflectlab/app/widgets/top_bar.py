@@ -1,6 +1,8 @@
 """The top bar of each main screen: the tabs, and what is answering."""
 
-from textual.app import ComposeResult
+from typing import Any
+
+from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
@@ -91,3 +93,9 @@ class TopBar(Horizontal):
             yield tab
         if hasattr(self.app, "status"):
             yield Status("status" if self.active == "bench" else "model_status")
+
+
+def active_tab(app: App[Any]) -> str:
+    """That of the frontmost screen which has a top bar."""
+    bars = [it for screen in app.screen_stack for it in screen.children if isinstance(it, TopBar)]
+    return bars[-1].active if bars else "bench"
