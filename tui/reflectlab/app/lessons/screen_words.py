@@ -8,7 +8,7 @@ from reflectlab.patterns.arms.table import ARMS, plain_name
 _WORDS = {
     *BADGE_WORDS.values(),
     *(tr_later("Author"), tr_later("Critic"), tr_later("Checker"), tr_later("Judge")),
-    *(tr_later("Votes"), tr_later("Tool")),
+    *(tr_later("Votes"), tr_later("Tool"), tr_later("space")),
     *(tr_later("Tokens"), tr_later("Tasks"), tr_later("Prompt"), tr_later("Expected")),
     *(tr_later("Guard"), tr_later("limit"), tr_later("evidence"), tr_later("per net fix")),
     *(tr_later("Experiments"), tr_later("ρ prompts"), tr_later("author is a fixed reply")),
