@@ -1,9 +1,10 @@
 """Whole experiments against the load server, and against Inspect in the same run.
 
-python tests/bench/experiments.py PATH_TO_INSPECT
+python tests/bench/experiments.py PATH_TO_INSPECT [cpu] [in_flight] [screens]
 """
 
 import shutil
+import statistics
 import sys
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def against_inspect(inspect):
         _, their_cpu, their_memory = cost(
             theirs, env | {"MOCK_API_KEY": "none", "MOCK_BASE_URL": URL}
         )
-        yield "CPU, of Inspect's", cpu / their_cpu, 0.25, f"{cpu:.1f} s / {their_cpu:.1f} s"
+        yield "CPU, of Inspect's", cpu / their_cpu, 0.10, f"{cpu:.1f} s / {their_cpu:.1f} s"
         yield (
             "memory, of Inspect's",
             memory / their_memory,
@@ -34,31 +35,39 @@ def against_inspect(inspect):
 
 
 def in_flight():
-    tokens, rate = 800, 100
+    tokens, rate, at_once = 400, 50, 256
     ideal = 3 * tokens / rate
     with load_server(tokens, rate), own_home() as env:
-        file = task_file(env, 64)
-        seconds, cpu, _ = cost([*RUN, file, "--concurrency", "64"], env)
+        file = task_file(env, at_once)
+        seconds, cpu, _ = cost([*RUN, file, "--concurrency", str(at_once)], env)
         yield (
-            "64 in flight, of ideal",
+            f"{at_once} in flight, of ideal",
             seconds / ideal,
-            1.25,
+            1.1,
             f"{seconds:.1f} s, {cpu:.1f} s of CPU",
         )
         with Terminal([*OURS, "--base-url", URL], env) as terminal:
             terminal.watch(60, "Author")
             terminal.watch(2)
             terminal.time_key("3", "Tasks: all")
-            terminal.time_key("n", "In flight")
-            for keys in ("\x15", file, "\t\t\t", " ", "\t" * 7, "64"):
+            terminal.time_key("n", "At once")
+            # The file, then the arm `test` is unticked, and shift+tab goes round to "At once".
+            for keys in ("\x15", file, "\t" * 4, " ", "\x1b[Z" * 6, str(at_once)):
                 terminal.press(keys)
                 terminal.watch(0.3)
-            terminal.time_key("\r", "tokens out")
             began = now()
-            waits = [terminal.time_key("z", drawn) for drawn in ("─" * 140, "Tasks: all") * 15]
+            terminal.press("\r")
+            terminal.watch(30, "tokens out")
+            waits = [terminal.time_key("z", drawn) for drawn in ("─" * 140, "Tasks: all") * 24]
             ended = terminal.watch(120, "has finished")
-            yield "the same in the app, of ideal", (ended - began) / ideal, 1.25, ""
-            yield "slowest of 30 keys meanwhile, s", max(waits), 0.1, ""
+            yield (
+                "the same in the app, of ideal",
+                (ended - began) / ideal,
+                1.1,
+                f"{ended - began:.1f} s",
+            )
+            source = f"median {statistics.median(waits):.3f} s"
+            yield f"slowest of {len(waits)} keys meanwhile, s", max(waits), 0.1, source
 
 
 def screens():
@@ -85,4 +94,5 @@ def screens():
 
 
 if __name__ == "__main__":
-    sys.exit(max(map(print_table, (against_inspect(sys.argv[1]), in_flight(), screens()))))
+    parts = {"cpu": against_inspect(sys.argv[1]), "in_flight": in_flight(), "screens": screens()}
+    sys.exit(max(print_table(parts[name]) for name in sys.argv[2:] or parts))
