@@ -146,7 +146,9 @@ def with_reflectlab(models, folder, base, placed, search, budget, seed):
     rows = "".join(json.dumps(to_builtins(task)) + "\n" for task, _ in placed)
     (folder / "tasks.jsonl").write_text(rows, "utf-8")
     (folder / "start.txt").write_text(base, "utf-8")
-    flags = f"--search {search} --budget {budget} --limit {len(placed)} --seed {seed} --json "
+    flags = f"--search {search} --budget {budget} --limit {len(placed)} --json "
+    # The split is given, so only the reflective search has a use for a seed.
+    flags += f"--seed {seed} " if search == "reflective" else ""
     flags += f"--concurrency 1 --max-tokens {ANSWER_TOKENS} --timeout 3000 --base-url {server.url}"
     command = "-m", "reflectlab", "optimize", "tasks.jsonl", "--prompt", "start.txt"
     env = os.environ | {"REFLECTLAB_HOME": str(folder / "home")}
