@@ -10,6 +10,7 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import file_digest, sha256
+from itertools import count
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -187,3 +188,8 @@ def _record_of(target: Path) -> Path:
 
 def _record(kind: Kind, digest: str) -> bytes:
     return f"{kind} {digest}\n".encode()
+
+
+def unused_name(stem: str, extension: str) -> Path:
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}.{extension}" for number in count(1))
+    return Path(next(name for name in names if not os.path.lexists(name))).absolute()

@@ -14,7 +14,6 @@ from textual.widgets import Static
 
 from reflectlab.app.classroom.table import Column, columns_for, line
 from reflectlab.app.classroom.work import LearnerRunScreen, WorkPicker, runs_of
-from reflectlab.app.experiments.run_screen import unused_name
 from reflectlab.app.messages import RunTask
 from reflectlab.app.widgets.badges import DOUBTFUL, MUTED
 from reflectlab.app.widgets.key_bar import KeyBar
@@ -25,6 +24,7 @@ from reflectlab.classroom.progress.export import export
 from reflectlab.classroom.progress.row import Row
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang, usual_lang
+from reflectlab.core.outputs import unused_name
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later, tr_plural
 from reflectlab.lessons.lesson import in_language

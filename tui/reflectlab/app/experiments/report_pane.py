@@ -6,12 +6,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle, dropwhile, groupby
 
-from textual.geometry import Region
-from textual.strip import Strip
-
 from reflectlab.app.widgets.badges import BAD, DOUBTFUL, GOOD, MUTED
 from reflectlab.app.widgets.pane.line import Line, our_line
-from reflectlab.app.widgets.pane.pane import Pane
+from reflectlab.app.widgets.pane.read_pane import ReadPane
 from reflectlab.core.translation import in_english, tr
 from reflectlab.reports.arms.comparison import Comparison
 from reflectlab.reports.arms.comparison_content import comparison_page
@@ -84,40 +81,6 @@ def _stack(bar: Stack, width: int) -> Parts:
     length = max(len(sizes), round(sum(bar.parts.values()) * width))
     sizes[max(sizes, key=sizes.__getitem__)] += length - sum(sizes.values())
     return [(_PARTS[name][0] * size, name) for name, size in sizes.items()]
-
-
-class ReadPane(Pane):
-    """Unlike a stream, this is read from the top, and stays where the reader left it."""
-
-    _laid_out_for = 0
-
-    def lines_at(self, width: int) -> Iterable[Line] | None:
-        """For a pane whose lines depend on its width. With None, it keeps those that it has."""
-        return None
-
-    def lay_out(self) -> None:
-        width = self._laid_out_for = self.scrollable_content_region.width
-        if width > 0 and (lines := self.lines_at(width)) is not None:
-            self.show(lines)
-
-    def on_resize(self) -> None:
-        if self.scrollable_content_region.width != self._laid_out_for:
-            self.lay_out()
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        # The resize event comes only after the first frame.
-        self.on_resize()
-        return super().render_lines(crop)
-
-    def fit(self) -> None:
-        self.following = False
-        super().fit()
-
-    def set_status(self, status: str) -> None:
-        """There is no stream to follow, so nothing is said of it."""
-
-    def action_scroll_end(self) -> None:
-        self.scroll_to(y=self.max_scroll_y, animate=False)
 
 
 class ReportPane(ReadPane):

@@ -1,12 +1,10 @@
 """Run screen: what Experiments and Prompts share, such as resuming, opening and exporting."""
 
 import asyncio
-import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -23,6 +21,7 @@ from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import usual_lang
+from reflectlab.core.outputs import unused_name
 from reflectlab.core.steps import ArmLabel
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr
@@ -262,11 +261,6 @@ def _first_to_show(judged: bool) -> Entry | None:
     # With one arm, as an agent has, or a lesson's two tasks, there would be nothing to compare.
     ample = (it for it in fitting if it.header.plan.arms[1:] and it.header.task_count > 2)
     return next(ample, first)
-
-
-def unused_name(stem: str, extension: str) -> Path:
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}.{extension}" for number in count(1))
-    return Path(next(name for name in names if not os.path.lexists(name))).absolute()
 
 
 def _title(run: ShownRun) -> Content:

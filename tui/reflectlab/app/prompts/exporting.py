@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from reflectlab.app.experiments.run_screen import unused_name
 from reflectlab.core.judging import Rubric
-from reflectlab.core.outputs import write_output
+from reflectlab.core.outputs import unused_name, write_output
 from reflectlab.core.ratings import HumanRating
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr

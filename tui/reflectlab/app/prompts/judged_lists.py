@@ -8,11 +8,11 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from reflectlab.app.experiments.report_pane import ReadPane
 from reflectlab.app.prompts.leaderboard import Leaderboard
 from reflectlab.app.prompts.listing import Detail, Listing
 from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.pane.pane import hint_line
+from reflectlab.app.widgets.pane.read_pane import ReadPane
 from reflectlab.app.widgets.row_list import RowList
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr

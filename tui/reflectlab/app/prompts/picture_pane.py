@@ -3,11 +3,12 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from reflectlab.app.experiments.report_pane import ReadPane, block_lines
+from reflectlab.app.experiments.report_pane import block_lines
 from reflectlab.app.prompts.listing import Picture
 from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.key_labels import KeyLabels, pressing
 from reflectlab.app.widgets.pane.line import Line
+from reflectlab.app.widgets.pane.read_pane import ReadPane
 from reflectlab.core.translation import tr, tr_later
 
 _STEPS = {

@@ -11,7 +11,6 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
-from reflectlab.app.experiments.report_pane import ReadPane
 from reflectlab.app.prompts.exporting import rating_exports
 from reflectlab.app.widgets.badges import GOOD, MUTED
 from reflectlab.app.widgets.choosers import Chooser, ListChooser
@@ -21,6 +20,7 @@ from reflectlab.app.widgets.key_labels import KeyLabels, pressing
 from reflectlab.app.widgets.pane.code import text_lines
 from reflectlab.app.widgets.pane.line import Line, our_line
 from reflectlab.app.widgets.pane.pane import hint_line
+from reflectlab.app.widgets.pane.read_pane import ReadPane
 from reflectlab.core.errors import UserError
 from reflectlab.core.judging import SCALE
 from reflectlab.core.text import one_line
