@@ -1,6 +1,6 @@
 """Pickers: searchable lists over the bench: of tasks, and of past runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -27,6 +27,12 @@ from reflectlab.tasks.word_index import TaskIndex
 
 Item = TypeVar("Item")
 Choice = TypeVar("Choice")
+
+
+def matching(query: str, items: Iterable[Item], text: Callable[[Item], str]) -> list[Item]:
+    """Those whose text has every word of the query."""
+    words = query.casefold().split()
+    return [it for it in items if all(word in text(it).casefold() for word in words)]
 
 
 class Picker(ModalScreen[Choice | None], Generic[Item, Choice]):
@@ -155,12 +161,7 @@ class RunPicker(Picker[Entry | str, Entry | str]):
         self.rows.show(self._entries)
 
     def search(self, query: str) -> Sequence[Entry | str]:
-        words = query.casefold().split()
-        return [
-            entry
-            for entry in self._entries
-            if all(word in self._row(entry).casefold() for word in words)
-        ]
+        return matching(query, self._entries, self._row)
 
     def _row(self, item: Entry | str) -> str:
         if isinstance(item, str):

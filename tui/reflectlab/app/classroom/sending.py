@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from reflectlab.app.bench.pickers import Picker
+from reflectlab.app.bench.pickers import Picker, matching
 from reflectlab.classroom.progress.live_class import LiveClass
 from reflectlab.classroom.progress.places import Place
 from reflectlab.core.text import one_line
@@ -28,10 +28,9 @@ class PlacePicker(Picker[Place, Place]):
 
     def search(self, query: str) -> Sequence[Place]:
         """A label that is just what was typed comes first, so that “lesson 2” finds lesson 2."""
-        words = query.casefold().split()
-        texts = ((it, f"{it.label} {it.title}".casefold()) for it in self._places)
-        found = [place for place, text in texts if all(word in text for word in words)]
-        return sorted(found, key=lambda it: not set(words) <= set(it.label.casefold().split()))
+        words = set(query.casefold().split())
+        found = matching(query, self._places, lambda it: f"{it.label} {it.title}")
+        return sorted(found, key=lambda it: not words <= set(it.label.casefold().split()))
 
     def describe(self, item: Place) -> Content:
         label = Content.styled(one_line(item.label), "$text-primary")

@@ -12,7 +12,7 @@ from textual.widgets import Static
 from reflectlab.app.bench.branch_labels import track_name
 from reflectlab.app.bench.four_panes import FourPanes
 from reflectlab.app.bench.keys import PANE_KEYS
-from reflectlab.app.bench.pickers import Picker
+from reflectlab.app.bench.pickers import Picker, matching
 from reflectlab.app.bench.run_state import RunState
 from reflectlab.app.bench.session_worker import SessionWorker
 from reflectlab.app.widgets.badges import MUTED
@@ -58,9 +58,7 @@ class WorkPicker(Picker[_Work, _Work]):
         self.rows.show(self._work)
 
     def search(self, query: str) -> Sequence[_Work]:
-        words = query.casefold().split()
-        texts = ((it, self.describe(it).plain.casefold()) for it in self._work)
-        return [work for work, text in texts if all(word in text for word in words)]
+        return matching(query, self._work, lambda it: self.describe(it).plain)
 
     def describe(self, item: _Work) -> Content:
         if isinstance(item, Task):
