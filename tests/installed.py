@@ -1,11 +1,14 @@
 """Run by an installed copy's Python, outside the checkout, to show that all its data came along."""
 
 import asyncio
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import reflectlab
 from reflectlab.app.app import ReflectApp
 from reflectlab.checks.grading import grade_reply
+from reflectlab.cli.main import main
 from reflectlab.core.languages import LANGUAGES
 from reflectlab.core.prompts import load_prompts
 from reflectlab.core.settings import Layer, resolve
@@ -42,7 +45,9 @@ if __name__ == "__main__":
         assert all(load_suite(name, lang) for name in SUITES)
         assert load_rubric("checklist", lang).criteria
     assert len([it for it in all_lessons() if it.lesson]) == 8
-    agent = Path(__file__).parent.parent / "examples" / "agente" / "agente.py"
-    assert asyncio.run(OwnAgent(str(agent)).connect()).model
+    with TemporaryDirectory() as folder, chdir(folder):
+        assert main(["examples"]) == 0
+        assert Path("examples/tickets.csv").exists()
+        assert asyncio.run(OwnAgent("examples/agente/agente.py").connect()).model
     asyncio.run(replay_and_open_each_screen())
     print("The installed copy has all its data.")

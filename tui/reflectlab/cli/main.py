@@ -30,6 +30,7 @@ COMMANDS = {
     "collect": tr_later("gather learners' handouts into one table, by name"),
     "doctor": tr_later("report what the server can do, and where your data lives"),
     "prompts": tr_later("print the prompts, to override them"),
+    "examples": tr_later("copy the manual's example files into the folder examples"),
 }
 _SPELLINGS = {**{name: name for name in COMMANDS}, "optimise": "optimize"}
 _MODULES = {"class": "classroom"}
