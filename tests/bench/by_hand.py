@@ -23,15 +23,16 @@ ACTIONS = {
     "back a step": ("[", "to come", ("]", "UNCHANGED")),
     "guess first": ("g", "you 0/0", ("g", None)),
 }
+FORKING = ("[", "to come"), ("f", "Temperature"), ("\r", "▷ revise"), (" ", "UNCHANGED")
 
 
 def grow_branches(terminal):
     terminal.time_key("r", "UNCHANGED")
     for _ in range(30):
-        terminal.time_key("[", "to come")
-        terminal.time_key("f", "Temperature")
-        terminal.time_key("\r", "▷ revise")
-        terminal.time_key(" ", "UNCHANGED")
+        for key, drawn in FORKING:
+            terminal.press(key)
+            terminal.watch(30, drawn)
+            terminal.watch(0.1)
     terminal.press("o")
     terminal.watch(2)
     terminal.time_key(*BACK)
@@ -39,9 +40,9 @@ def grow_branches(terminal):
 
 def timed(terminal, key, drawn, back):
     times = []
-    for _ in range(5):
+    for _ in range(3):
         times.append(terminal.time_key(key, drawn))
-        terminal.watch(0.3)
+        terminal.settle()
         terminal.press(back[0])
         terminal.watch(5 if back[1] else 0.3, back[1])
     return median(times), 0.05, f"first time {times[0]:.3f}"
@@ -51,7 +52,7 @@ def comparisons():
     command = [sys.executable, "-m", "reflectlab", "--base-url", URL]
     with load_server(8192), own_home() as env, Terminal(command, env) as terminal:
         terminal.watch(60, "Author")
-        terminal.watch(2)
+        terminal.settle()
         grow_branches(terminal)
         for name, action in ACTIONS.items():
             yield f"{name}, s", *timed(terminal, *action)
