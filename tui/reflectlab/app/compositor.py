@@ -4,16 +4,25 @@ Textual has every widget draw all its rows for each frame, though most of them a
 their children cover, or lie outside the part of the screen that has changed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from rich.console import RenderableType
-from textual._compositor import Compositor
-from textual.geometry import Region
+from textual._compositor import Compositor, ReflowResult
+from textual.geometry import Region, Size
 from textual.strip import Strip
+from textual.widget import Widget
 
 
 class SparingCompositor(Compositor):
+    def __init__(self, before_layout: Callable[[], None]) -> None:
+        super().__init__()
+        self._before_layout = before_layout
+
+    def reflow(self, parent: Widget, size: Size) -> ReflowResult:
+        self._before_layout()
+        return super().reflow(parent, size)
+
     def render_update(self, *args: Any, **options: Any) -> RenderableType | None:
         """During a batch of updates, as at the start, Textual would draw a frame and drop it."""
         if self.root and self.root.app._batch_count:

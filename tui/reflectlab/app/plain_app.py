@@ -28,7 +28,7 @@ NARROWEST = 30
 class PlainApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
-        self.stylesheet = SparingStylesheet(variables=self.get_css_variables())
+        self.stylesheet = self._sheet = SparingStylesheet(variables=self.get_css_variables())
         self._collector = Collector()
 
     def get_driver_class(self) -> type[Driver]:
@@ -86,7 +86,7 @@ class PlainApp(App[None]):
 
     def _prepare(self, screen: Screen[Any]) -> None:
         self._collector.screen_opens()
-        screen._compositor = SparingCompositor()
+        screen._compositor = SparingCompositor(self._sheet.style_revealed)
         # Textual would lay the screen out and draw it once before it gave it these classes.
         breakpoints = screen.HORIZONTAL_BREAKPOINTS, screen.VERTICAL_BREAKPOINTS
         for length, points in zip(self.size, breakpoints, strict=True):

@@ -48,6 +48,7 @@ class SparingStylesheet(Stylesheet):
         super().__init__(variables=variables)
         self._candidates: dict[frozenset[str], _Candidates] = {}
         self._styled_for: WeakKeyDictionary[Widget, object] = WeakKeyDictionary()
+        self._put_off: WeakKeyDictionary[Widget, None] = WeakKeyDictionary()
 
     def set_variables(self, variables: dict[str, str]) -> None:
         if variables != self._variables:
@@ -75,6 +76,10 @@ class SparingStylesheet(Stylesheet):
         cache: dict[tuple[Any, ...], RulesMap] | None = None,
     ) -> None:
         if isinstance(node, Widget):
+            if node not in self._styled_for and _is_inside_hidden(node):
+                self._put_off[node] = None
+                self._process_component_classes(node)
+                return
             grounds = self._grounds(node)
             if self._styled_for.get(node) == grounds:
                 # The colours that it inherits may still have changed.
@@ -82,6 +87,13 @@ class SparingStylesheet(Stylesheet):
                 return
             self._styled_for[node] = grounds
         super().apply(node, animate=animate, cache=cache)
+
+    def style_revealed(self) -> None:
+        """Before a layout. What was mounted out of sight has had no styles so far."""
+        for widget in list(self._put_off):
+            del self._put_off[widget]
+            if widget.is_attached:
+                self.apply(widget)
 
     def _process_component_classes(self, node: DOMNode) -> None:
         if node._get_component_classes():
@@ -116,3 +128,7 @@ class SparingStylesheet(Stylesheet):
                 [with_pseudo_classes[key] for key in sorted(with_pseudo_classes)],
             )
         return self._candidates[names]
+
+
+def _is_inside_hidden(widget: Widget) -> bool:
+    return any(it.styles.display == "none" for it in widget.ancestors)

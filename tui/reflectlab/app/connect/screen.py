@@ -95,7 +95,7 @@ class ConnectionScreen(ModalScreen[Layer | None]):
         is_in_use = self.finer.in_use or any(self._before.roles[it] for it in self.others)
         self.rest = Collapsible(
             title=tr("API key, critic, judge and limits"), collapsed=not is_in_use, id="rest"
-        )
+        ).set_class(not is_in_use, "-collapsed")
         self._now, self._keys = settings.author, settings.keys
 
     def compose(self) -> ComposeResult:
