@@ -30,11 +30,14 @@ class Sample(Screen[None]):
     Sample.loud #top { color: red; }
     Vertical:focus-within #top { background: blue; }
     Sample.loud Input > .input--placeholder { color: green; }
+    #later { display: none; }
+    #later Static { color: orange; padding-left: 2; }
     Static:last-child { text-style: bold; }
     """
     AUTO_FOCUS = ""
 
     def compose(self):
+        yield Vertical(Static("mounted out of sight"), id="later")
         yield Vertical(
             Counted("top", id="top"), Input(placeholder="type"), Counted("low", id="low")
         )
@@ -56,6 +59,7 @@ async def pictures(app):
             lambda: screen.add_class("loud"),
             lambda: screen.query_one(Input).focus(),
             lambda: screen.query_one(Vertical).mount(Static("last")),
+            lambda: setattr(screen.query_one("#later"), "display", True),
             lambda: setattr(app, "theme", "textual-light"),
             lambda: screen.remove_class("loud"),
         ):
@@ -107,7 +111,7 @@ async def test_real_screens_look_the_same_once_textual_has_styled_and_drawn_them
         for route in ("n:EditorScreen", "m:ConnectionScreen", "4:PromptsScreen"):
             async for _ in follow(pilot, route):
                 screen, sheet = pilot.app.screen, pilot.app.stylesheet
-                for widget in screen.walk_children(with_self=True):
+                for widget in screen._compositor.full_map:
                     ours = widget.styles.base.get_rules()
                     Stylesheet.apply(sheet, widget)
                     assert widget.styles.base.get_rules() == ours, widget

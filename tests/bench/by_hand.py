@@ -32,7 +32,7 @@ def grow_branches(terminal):
         for key, drawn in FORKING:
             terminal.press(key)
             terminal.watch(30, drawn)
-            terminal.watch(0.1)
+            terminal.settle()
     terminal.press("o")
     terminal.watch(2)
     terminal.time_key(*BACK)

@@ -1,7 +1,8 @@
 """Textual's stylesheet, but it parses a source once, and restyles a widget only for a reason.
 
 Textual parses every source again when a screen brings its own. It also styles a whole subtree again
-when any class or focus changes above it, which is three or four times while a screen opens.
+when any class or focus changes above it, which is three or four times while a screen opens, and
+it styles the hidden parts of a form, which are most of it.
 """
 
 from collections.abc import Hashable
