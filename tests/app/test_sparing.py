@@ -58,7 +58,7 @@ async def pictures(app):
             lambda: None,
             lambda: screen.add_class("loud"),
             lambda: screen.query_one(Input).focus(),
-            lambda: screen.query_one(Vertical).mount(Static("last")),
+            lambda: screen.query_one("#top").parent.mount(Static("last")),
             lambda: setattr(screen.query_one("#later"), "display", True),
             lambda: setattr(app, "theme", "textual-light"),
             lambda: screen.remove_class("loud"),
