@@ -73,4 +73,5 @@ def _shape(value: str | int | float) -> str:
     if _TIME.fullmatch(str(value)):
         return "time"
     kind, sure = likely_kind(value)
+    kind = "date" if kind == "timestamp" else kind
     return kind if sure and kind in ("date", "number") else "text"

@@ -101,7 +101,7 @@ def _is_given(stated: Stated, kind: ValueType) -> bool:
     return not kind.is_free_text and claims_of(stated[0], kind).is_given(stated[1])
 
 
-def _is_yes_or_no(question: Question) -> bool:
+def is_yes_or_no(question: Question) -> bool:
     asked = asked_part(question.prompt)
     is_open = pattern(r"\W*(?:\w+ )?<asks_openly>\b").match(asked)
     return not is_open or bool(pattern(r"\b<affirms>\b").search(asked))
@@ -115,7 +115,7 @@ def _first(sentences: Iterator[View], kind: ValueType, question: Question) -> St
     passage, mention, force = stated
     if force == "asserts" and not kind.is_free_text:
         return None
-    if kind.is_free_text and truth(mention.value or "") is not None and not _is_yes_or_no(question):
+    if kind.is_free_text and truth(mention.value or "") is not None and not is_yes_or_no(question):
         return None
     if _is_given(stated, kind):
         return (passage, mention, "restates") if force == "alone" else None

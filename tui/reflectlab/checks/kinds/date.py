@@ -27,6 +27,13 @@ _IN_DIGITS = (
     r"(?:\d{4}([-/.]) ?\d\d?\1 ?\d\d?|\d\d?([-/.]) ?\d\d?\2 ?(?:\d{4}|\d\d))"
     r"(?:[t ]\d\d?:\d\d[\d:.+-]*(?:z| [ap]m)?)?\.?(?: ?r\.?)?"
 )
+_CLOCK = re.compile(
+    r"(?:(?<=\d)t|,? (?:(?:at|as|o|-) )?(?:godz\. ?|godzinie )?)"
+    # A spreadsheet or a database writes a day as its midnight.
+    r"(?!0?0:00(?::00(?:\.0+)?)?(?:z| utc|\+00:?00)?$)"
+    r"\d\d?(?:[:h]\d\d[\d:.]*|h|(?= ?[ap]m))(?: ?[ap]\.?m\.?)?"
+    r"(?:z| [a-z]{2,3}t| utc)?(?: ?[-+][\d:]+)?$"
+)
 _FILLERS = {"st", "nd", "rd", "th", "of", "the", "de", "º", "dia", "feira", "r", "roku", "dnia"}
 _ORDERS = {"day-first": "dmy", "month-first": "mdy"}
 
@@ -139,7 +146,14 @@ class Date(ValueKind):
         return _in_words(key)
 
     def recognise(self, value: str) -> Fit:
+        if without_clock(value) != value:
+            return Fit.NO
         return Fit.SURE if re.fullmatch(_IN_DIGITS, value) or _names_a_month(value) else Fit.NO
+
+
+def without_clock(value: str) -> str:
+    """A folded value, less the time of day that ends it."""
+    return _CLOCK.sub("", value)
 
 
 def _in_words(value: str) -> str:

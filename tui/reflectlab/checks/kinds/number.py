@@ -42,8 +42,7 @@ _LARGEST_SAFE_JSON_INTEGER = 2**53
 _PADDED = re.compile(r"0\d\d")
 """As contests write their answers. With more digits it is likelier a code."""
 _BRACKETED_UNIT = re.compile(r"(?<=[\d%]) ?\((?:[^()\d]|(?<=[a-z^])[23]\b)*[^\W\d]?\)$")
-_AFTER_A_NUMBER = re.compile(r"\d ?\(?([^\W\d]\D*)$")
-_UNIT_REACH = 40
+_MAY_HAVE_A_UNIT = re.compile(r"[^\d\s.,/%+-]")
 _TOLERANCE = r"(?:±|\+/?-)? ?(?![1-9]\d{0,2},\d{3}$)(\d{0,30}[.,]?\d{1,30}(?:e[-+]?\d\d?)?)"
 
 
@@ -135,14 +134,21 @@ class Number(ValueKind):
 
     def grade(self, check: Check, key: str, reply: Reply) -> Grade:
         grade = super().grade(check, key, reply)
-        if not (check.answer_unit and grade.span and grade.outcome is Outcome.RIGHT):
-            return grade
-        from reflectlab.checks.values.units import unit_opening
-
         # Another accepted answer may well be the same amount in another unit.
-        is_another = key != self.key(check, reply.lang).value
-        after = reply.text[grade.span[1] : grade.span[1] + _UNIT_REACH].partition("\n")[0]
-        if is_another or (unit := unit_opening(after)) in (None, check.answer_unit):
+        is_another = check.also and key != self.key(check, reply.lang).value
+        if is_another or not (check.answer_unit and grade.span and grade.answer):
+            return grade
+        from reflectlab.checks.values.units import in_other_coin, unit_beside, units_agree
+
+        unit = unit_beside(reply.text, grade.span)
+        if unit is None or units_agree(unit, check.answer_unit):
+            return grade
+        value = in_other_coin(grade.answer, unit, check.answer_unit)
+        if value and self.matches(check, value, key):
+            why = self.why_right(value, key)
+            right = replace(grade, outcome=Outcome.RIGHT, answer=value)
+            return replace(right, detail=why.english, reasons=why.reasons)
+        if grade.outcome is not Outcome.RIGHT:
             return grade
         why = explain(
             "number.other_unit",
@@ -153,10 +159,14 @@ class Number(ValueKind):
         return replace(grade, outcome=Outcome.WRONG, detail=why.english, reasons=why.reasons)
 
     def settle(self, check: Check, lang: Lang) -> Check:
-        if isinstance(check.expected, str) and (words := _AFTER_A_NUMBER.search(check.expected)):
-            from reflectlab.checks.values.units import unit_opening
+        typed = check.expected
+        if isinstance(typed, str) and _MAY_HAVE_A_UNIT.search(typed):
+            from reflectlab.checks.text.decoration import plain
+            from reflectlab.checks.values.units import unit_beside
 
-            check = replace(check, answer_unit=unit_opening(words[1]))
+            number = self.only_mention(_BRACKETED_UNIT.sub("", typed := typed.strip()), lang)
+            span = plain(typed).locate(number.start, number.end)
+            check = replace(check, answer_unit=unit_beside(typed.replace("(", " "), span))
         return super().settle(check, lang)
 
     def why_right(self, value: str, key: str) -> Explanation:

@@ -15,6 +15,7 @@ _NAMES = (
     "number",
     "date",
     "time",
+    "timestamp",
     "weekday",
     "choice",
     "label",

@@ -11,9 +11,10 @@ from reflectlab.checks.kinds.kind import (
 )
 from reflectlab.checks.kinds.value_kind import Reader, ValueKind
 from reflectlab.checks.spec import Check
-from reflectlab.core.explanations import explain
+from reflectlab.core.explanations import Explanation, explain
 from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import Grade, Outcome
+from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later
 
 if TYPE_CHECKING:
@@ -56,11 +57,13 @@ class Text(ValueKind):
 
     def standard(self, value: str) -> str:
         from reflectlab.checks.values.symbols import is_symbols
-        from reflectlab.checks.values.texts import comparable, truth
+        from reflectlab.checks.values.texts import comparable, options_in, truth
 
         if is_symbols(value):
             groups = value.split()
             return ("" if all(len(group) == 1 for group in groups) else " ").join(groups)
+        if options_in(value):
+            return " ".join(value.split())
         says = truth(value)
         return comparable(value) if says is None else "yes" if says else "no"
 
@@ -70,21 +73,56 @@ class Text(ValueKind):
         return same_symbols(value, key) if is_symbols(key) else self.same(value, key)
 
     def grade(self, check: Check, key: str, reply: Reply) -> Grade:
-        from reflectlab.checks.values.texts import without_asked_noun
+        from reflectlab.checks.values.texts import differs_by_case, without_asked_noun
 
         grade = super().grade(check, key, reply)
-        if grade.outcome is not Outcome.WRONG or not grade.answer:
-            return grade
-        if not self.matches(check, without_asked_noun(grade.answer, reply.prompt), key):
-            return grade
-        why = self.right
-        return replace(grade, outcome=Outcome.RIGHT, detail=why.english, reasons=why.reasons)
+        answer = grade.answer or ""
+        if grade.outcome is not Outcome.RIGHT:
+            answer = without_asked_noun(answer, reply.prompt)
+            if not (answer and self._says_the_same(check, answer, key, reply)):
+                return self._in_its_form(key, reply) or grade
+            grade = _regraded(grade, Outcome.RIGHT, self.right)
+        # The "%" of "%Y" is not among the words that were read.
+        sign = reply.text[: grade.span[0]][-1:] if grade.span and key[0] in "%\\" else ""
+        if differs_by_case(sign + answer, key, reply.prompt):
+            return _regraded(grade, Outcome.WRONG, self.wrong)
+        return grade
+
+    def _says_the_same(self, check: Check, answer: str, key: str, reply: Reply) -> bool:
+        from reflectlab.checks.values.forms import same_list, same_truth
+
+        question = self.question(check, reply)
+        return (
+            self.matches(check, answer, key)
+            or same_truth(answer, key, question)
+            or same_list(answer, key, question)
+        )
+
+    def _in_its_form(self, key: str, reply: Reply) -> Grade | None:
+        """A right grade, if the key is an amount or the like and the reply spells it otherwise."""
+        from reflectlab.checks.answer.reading import read_answer
+        from reflectlab.checks.values.forms import form_of
+
+        question = self.question(Check(self.name, key), reply)
+        if not (found := form_of(key, question)):
+            return None
+        form, expected = found
+        reading = read_answer(reply.text, form, question, strict=reply.strict)
+        if not (reading.value and reading.span and form.accepts(reading.value, expected, question)):
+            return None
+        read, why = one_line(reply.text[slice(*reading.span)]), self.right
+        grade = Grade(Outcome.RIGHT, why.english, read, read, reading.span, reading.unlabelled)
+        return replace(grade, reasons=why.reasons)
 
     def read_key(self, typed: str, lang: Lang) -> Key:
         return Key(typed.strip(), typed.strip())
 
     def describe(self, check: Check, key: str) -> str:
         return tr("the text {quote}", quote=quoted(key, 200))
+
+
+def _regraded(grade: Grade, outcome: Outcome, why: Explanation) -> Grade:
+    return replace(grade, outcome=outcome, detail=why.english, reasons=why.reasons)
 
 
 KIND = Text()

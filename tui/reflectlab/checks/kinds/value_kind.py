@@ -15,7 +15,7 @@ from reflectlab.core.translation import tr, tr_later
 
 if TYPE_CHECKING:
     from reflectlab.checks.answer.reading import Reading
-    from reflectlab.checks.text.mentions import Mention
+    from reflectlab.checks.text.mentions import Mention, Question
 
 Reader = Callable[..., "Reading"]
 """It is called as `read_answer` is."""
@@ -58,11 +58,13 @@ class ValueKind(CheckKind, ValueType):
 
         return read_answer
 
-    def _read(self, check: Check, key: str | None, reply: Reply) -> "Reading":
+    def question(self, check: Check, reply: Reply) -> "Question":
         from reflectlab.checks.text.mentions import Question
 
-        prompt = reply.prompt[-_PROMPT_TAIL:]
-        question = Question(prompt, reply.lang, check.labels, check.date_order)
+        return Question(reply.prompt[-_PROMPT_TAIL:], reply.lang, check.labels, check.date_order)
+
+    def _read(self, check: Check, key: str | None, reply: Reply) -> "Reading":
+        question = self.question(check, reply)
         return reply.once(self.reader(key), reply.text, self, question, strict=reply.strict)
 
     def standard(self, value: str) -> str:

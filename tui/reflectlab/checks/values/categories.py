@@ -13,6 +13,7 @@ from reflectlab.checks.text.decoration import bold_spans, plain
 from reflectlab.checks.text.grammar import cue, pattern
 from reflectlab.checks.text.mentions import Mention, Passage, Question
 from reflectlab.checks.text.vocabulary import WORD
+from reflectlab.checks.values.texts import truth, truth_or_initial
 from reflectlab.core.errors import UserError
 from reflectlab.core.languages import Lang
 from reflectlab.core.text import one_line
@@ -190,6 +191,14 @@ def _in_context(passage: Passage, mention: Mention) -> Mention | None:
 def find_labels(passage: Passage) -> list[Mention]:
     """A mention is weak unless the words around it put it forward."""
     found: list[Mention] = []
+    labels = passage.question.labels
+    if len(labels) == 2 and len(passage.text.rstrip(".")) == 1:
+        by_truth = {truth(label): label for label in labels}
+        if (
+            by_truth.keys() == {True, False}
+            and (says := truth_or_initial(passage.text)) is not None
+        ):
+            return [Mention(0, 1, by_truth[says])]
     for named in _named(passage):
         if mention := _in_context(passage, named):
             overlaps = found and mention.start < found[-1].end

@@ -14,6 +14,7 @@ from reflectlab.tasks.files.entries import Entry
 from reflectlab.tasks.files.rows import FileRow
 
 _DATE = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_DATED = ("date", "timestamp")
 _ASKS_FOR = {
     "day first": re.compile(r"\bdd[-/.]mm[-/.](?:yy|rr|aa)", re.IGNORECASE),
     "month first": re.compile(r"\bmm[-/.]dd[-/.](?:yy|rr|aa)", re.IGNORECASE),
@@ -53,7 +54,7 @@ class Conventions:
         self._orders: dict[str, FileRow] = {}
         self._marks: dict[str, FileRow] = {}
         for entry in entries:
-            if entry.kind == "date" and (order := _order_shown(_written(entry))):
+            if entry.kind in _DATED and (order := _order_shown(_written(entry))):
                 self._orders.setdefault(order, entry.row)
             elif entry.kind == "number" and (mark := _mark_shown(_written(entry))):
                 self._marks.setdefault(mark, entry.row)
@@ -61,7 +62,7 @@ class Conventions:
     def settle(self, entry: Entry) -> Value:
         """The expected value, spelt so that the checker can take it only one way."""
         if (
-            entry.kind == "date"
+            entry.kind in _DATED
             and not entry.details.get("date_order")
             and (text := _written(entry))
         ):
@@ -73,7 +74,7 @@ class Conventions:
 
     def date_order(self, entry: Entry) -> str | None:
         """How to read the dates in a reply, where the file shows more than its language does."""
-        if entry.kind != "date" or not (self._orders or _DATE.search(_written(entry))):
+        if entry.kind not in _DATED or not (self._orders or _DATE.search(_written(entry))):
             return None
         orders = _asked(entry.prompt) or set(self._orders)
         if len(orders) != 1 or setting("date_order", self._lang) in orders:

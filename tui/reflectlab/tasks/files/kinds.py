@@ -10,6 +10,7 @@ from reflectlab.checks.expected import PLAIN_TEXT, likely_kind
 from reflectlab.checks.kinds.kind import Column
 from reflectlab.checks.kinds.table import find_kind
 from reflectlab.tasks.files.entries import Entry
+from reflectlab.tasks.files.lookalikes import tell_lookalikes
 
 _MOST = 0.75
 _SOME = 0.1
@@ -36,6 +37,7 @@ def infer_kinds(entries: Sequence[Entry]) -> None:
         entry.kind = kind if fits else PLAIN_TEXT
         if entry.others is not None and not _fits_every_answer(entry):
             entry.kind = PLAIN_TEXT
+    tell_lookalikes(entries)
     _find_formulas(entries)
     for entry in entries:
         if entry.kind == PLAIN_TEXT and entry.others is None:
@@ -53,7 +55,7 @@ def _look_again(entry: Entry, key: str) -> None:
 def _fits_every_answer(entry: Entry) -> bool:
     """Listed answers are often spans of a passage, such as “February 7” and “in February”."""
     kinds = {likely_kind(other)[0] for other in entry.others or ()}
-    return entry.kind != "date" and kinds <= {entry.kind}
+    return entry.kind not in ("date", "timestamp") and kinds <= {entry.kind}
 
 
 def _find_formulas(entries: Sequence[Entry]) -> None:
