@@ -21,7 +21,7 @@ from reflectlab.core.explanations import Explanation, explain
 from reflectlab.core.languages import Lang
 from reflectlab.core.outcomes import Grade, Outcome
 from reflectlab.core.text import one_line
-from reflectlab.core.translation import tr, tr_later
+from reflectlab.core.translation import tr, tr_later, tr_number
 
 if TYPE_CHECKING:
     from reflectlab.checks.text.mentions import Mention, Passage
@@ -203,10 +203,16 @@ class Number(ValueKind):
             return Key(digits, float(digits))
         return Key(digits, digits.replace(".", setting("decimal_mark", lang)))
 
+    def brief(self, check: Check) -> str:
+        return tr_number(check.value, "") if isinstance(check.value, float) else str(check.value)
+
     def describe(self, check: Check, key: str) -> str:
+        key = tr_number(key, "")
         key = f"{key} {check.answer_unit}" if check.answer_unit else key
         if check.tolerance:
-            return tr("the number {number} ± {gap}", number=key, gap=f"{check.tolerance:.15g}")
+            return tr(
+                "the number {number} ± {gap}", number=key, gap=tr_number(check.tolerance, ".15g")
+            )
         return tr("the number {number}", number=key)
 
     def recognise(self, value: str) -> Fit:

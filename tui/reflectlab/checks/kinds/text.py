@@ -89,7 +89,7 @@ class Text(ValueKind):
         return grade
 
     def _says_the_same(self, check: Check, answer: str, key: str, reply: Reply) -> bool:
-        from reflectlab.checks.values.forms import same_list, same_truth
+        from reflectlab.checks.answer.forms import same_list, same_truth
 
         question = self.question(check, reply)
         return (
@@ -100,8 +100,8 @@ class Text(ValueKind):
 
     def _in_its_form(self, key: str, reply: Reply) -> Grade | None:
         """A right grade, if the key is an amount or the like and the reply spells it otherwise."""
+        from reflectlab.checks.answer.forms import form_of
         from reflectlab.checks.answer.reading import read_answer
-        from reflectlab.checks.values.forms import form_of
 
         question = self.question(Check(self.name, key), reply)
         if not (found := form_of(key, question)):

@@ -83,6 +83,6 @@ def _is_no_quantity(key: str, prompt: str) -> bool:
         return _asks(prompt, "asks_when", "asks_for_a_month") and not _asks(prompt, "asks_how_many")
     if not _LONG_DIGITS.fullmatch(key):
         return False
-    from reflectlab.checks.values.forms import is_a_phone
+    from reflectlab.checks.answer.forms import is_a_phone
 
     return is_a_phone(key, prompt)
