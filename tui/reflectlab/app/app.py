@@ -160,6 +160,7 @@ class ReflectApp(PlainApp):
     @work
     async def _get_ready(self) -> None:
         """All that the first screen did not need, done before the first key press needs it."""
+        await self.has_drawn.wait()
         connecting = self.run_worker(self.connection.start())
         for module in _NEEDED_SOON:
             await asyncio.to_thread(import_module, module)

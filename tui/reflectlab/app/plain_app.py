@@ -30,6 +30,12 @@ class PlainApp(App[None]):
         super().__init__()
         self.stylesheet = self._sheet = SparingStylesheet(variables=self.get_css_variables())
         self._collector = Collector()
+        self.has_drawn = asyncio.Event()
+        """At the start, `call_after_refresh` comes before the first frame."""
+
+    def post_display_hook(self) -> None:
+        if not self._batch_count:
+            self.has_drawn.set()
 
     def get_driver_class(self) -> type[Driver]:
         usual = super().get_driver_class()
