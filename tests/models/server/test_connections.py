@@ -8,7 +8,7 @@ import pytest
 from reflectlab.models.faults import ServerFault
 from reflectlab.models.server.connection import Server
 from reflectlab.models.server.model import ServedModel
-from tests.loopback import listing, says
+from tests.loopback import Raw, listing, says
 from tests.models.asking import ask, request
 
 ELSEWHERE = "http://model.invalid/v1"
@@ -113,6 +113,21 @@ async def test_another_host_is_reached_through_the_proxy(server, monkeypatch, va
 async def test_a_proxy_of_another_kind_is_refused(server, monkeypatch, scheme):
     monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{server.server_port}")
     assert await fault_at(ELSEWHERE) == "server.bad_proxy"
+
+
+async def test_a_gateways_long_headers_are_read_and_its_cookies_not_kept(server):
+    headers = {f"X-{n}": "1" for n in range(200)} | {"Policy": "x" * 20_000, "Set-Cookie": "a=b"}
+    server.pages = {"/v1/models": Raw([msgspec.json.encode(listing("anyone"))], headers=headers)}
+    assert (await ask(server.url.replace("127.0.0.1", "localhost"))).text == "ANSWER: 1"
+    assert "a=b" not in str(server.headers)
+
+
+async def test_missing_certificates_are_named_only_where_they_are_needed(server, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "no-such-file.pem")
+    monkeypatch.setenv("ALL_PROXY", f"http://127.0.0.1:{server.server_port}")
+    server.pages = {f"{ELSEWHERE}/models": listing()}
+    assert (await ask(ELSEWHERE)).text == "ANSWER: 1"
+    assert await fault_at("https://model.invalid/v1") == "server.bad_certificates"
 
 
 async def test_an_unknown_name_is_called_that(monkeypatch):

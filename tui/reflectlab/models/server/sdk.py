@@ -4,6 +4,7 @@ import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, ItemsView
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
@@ -25,7 +26,8 @@ _CONNECT_SECONDS = 10
 _LARGEST_BODY = 8_000_000
 _IDLE_SECONDS = 2
 """How long a connection is kept for the next request. vLLM closes its end after five."""
-_NEVER = -1
+_LONGEST_HEADER, _MOST_HEADERS = 100_000, 1000
+"""A gateway's may pass aiohttp's usual limits."""
 # Given these, the SDK does not copy its defaults or make up a key for each request.
 _OPTIONS: openai.RequestOptions = {
     "params": {},
@@ -68,12 +70,7 @@ class Client:
         """Whether the server is known to take one request after another on a connection."""
         self._reuse_failed = False
         self._is_local = is_loopback(url)
-        # Certificates are slow to load, and plain HTTP on this computer has no use for them.
-        self._certificates = (
-            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            if self._is_local and url.startswith("http:")
-            else httpx2.create_ssl_context(trust_env=not self._is_local)
-        )
+        self._certificates = _certificates(url)
         try:
             self._fresh, self._reusing = self._sdk(reuses=False), self._sdk(reuses=True)
         except (ValueError, httpx2.InvalidURL):
@@ -89,8 +86,6 @@ class Client:
                 headers["Content-Type"] = "application/json"
             if self._key:
                 headers["Authorization"] = f"Bearer {self._key}"
-            if not reuses:
-                headers["Connection"] = "close"
             request.headers = _Headers(headers, encoding="utf-8")
 
         # aiohttp parses in C, and hands over all that has arrived at once.
@@ -98,13 +93,13 @@ class Client:
             verify=self._certificates,
             trust_env=not self._is_local,
             follow_redirects=False,
-            # To aiohttp, 0 is no limit, and None is a hundred.
-            limits=httpx2.Limits(
-                max_connections=0, keepalive_expiry=_IDLE_SECONDS if reuses else _NEVER
-            ),
             event_hooks={"request": [replace_headers], "response": [self._check_status]},
         )
         http_client.headers.clear()
+        # Each transport takes a maker of its session, which the SDK's client does not pass on.
+        transports: list[Any] = [http_client._transport, *http_client._mounts.values()]
+        for transport in filter(None, transports):
+            transport.client = partial(_session, self._certificates, reuses)
         return _Sdk(
             base_url=self._url,
             api_key="unused",
@@ -187,6 +182,35 @@ async def _read(parts: _Parts) -> bytes:
         if len(body) > _LARGEST_BODY:
             break
     return bytes(body)
+
+
+def _session(certificates: ssl.SSLContext, reuses: bool) -> aiohttp.ClientSession:
+    idle = _IDLE_SECONDS if reuses else None
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(
+            ssl=certificates, limit=0, force_close=not reuses, keepalive_timeout=idle
+        ),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        max_line_size=_LONGEST_HEADER,
+        max_field_size=_LONGEST_HEADER,
+        max_headers=_MOST_HEADERS,
+    )
+
+
+def _certificates(url: str) -> ssl.SSLContext:
+    """They are slow to load, so plain HTTP gets none, unless its proxy needs them."""
+    is_local = is_loopback(url)
+    if url.startswith("http:") and (is_local or not _proxy_for(url).startswith("https:")):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return httpx2.create_ssl_context(trust_env=not is_local)
+    except OSError:
+        raise ServerFault(
+            explain(
+                "server.bad_certificates",
+                "The certificates in SSL_CERT_FILE cannot be read. Correct it, or unset it.",
+            )
+        ) from None
 
 
 def _proxy_for(url: str) -> str:
