@@ -14,7 +14,7 @@ from reflectlab.core.explanations import explain
 from reflectlab.models.builtin.messages import Message, decode, encode
 
 _SECRET = re.compile(r"^OPENAI_|(?:^|_)(?:API)?(?:KEY|TOKEN|SECRET|PASSWORD)(?:_|$)", re.IGNORECASE)
-_WARDEN = Path(__file__).with_name("warden.py")
+_ORPHAN_KILLER = Path(__file__).with_name("orphan_killer.py")
 _PLAIN_ERRORS = {"RUST_BACKTRACE": "0", "RUST_LIB_BACKTRACE": "0"}
 _LONGEST_LINE = 16_000_000
 
@@ -30,9 +30,9 @@ class ChildEnded(Exception):
 
 
 class Child:
-    def __init__(self, process: Process, warden: Process) -> None:
+    def __init__(self, process: Process, killer: Process) -> None:
         self._process = process
-        self._ending = asyncio.create_task(self._outlast(warden))
+        self._ending = asyncio.create_task(self._outlast(killer))
 
     @classmethod
     async def start(cls, module: str, secrets: Collection[str] = ()) -> "Child":
@@ -40,7 +40,7 @@ class Child:
         # -P keeps the working folder's files from being imported.
         process = await _python("-P", "-m", f"{__package__}.{module}", secrets=secrets)
         try:
-            return cls(process, await _python("-I", "-S", str(_WARDEN), str(process.pid)))
+            return cls(process, await _python("-I", "-S", str(_ORPHAN_KILLER), str(process.pid)))
         except BaseException:
             await _end(process)
             raise
@@ -70,12 +70,12 @@ class Child:
         _kill(self._process)
         await asyncio.wait([self._ending])
 
-    async def _outlast(self, warden: Process) -> None:
-        """The warden goes with its ward, before the system can give that id to another process."""
+    async def _outlast(self, killer: Process) -> None:
+        """The killer ends with its process, before the system can give that id to another."""
         try:
             await self._process.wait()
         finally:
-            await _end(self._process, warden)
+            await _end(self._process, killer)
 
 
 async def _python(*arguments: str, secrets: Collection[str] = ()) -> Process:

@@ -1,4 +1,4 @@
-"""Warden: ends a process as soon as the app has gone, however it went.
+"""Orphan killer: ends a process as soon as the app has gone, however it went.
 
 The engine holds Python's lock while it loads, so no thread of its own could do this.
 """
