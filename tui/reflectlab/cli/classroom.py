@@ -1,7 +1,6 @@
 """`reflectlab class`: serving the app to a room's browsers."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +15,7 @@ from reflectlab.core.translation import tr, tr_plural
 if TYPE_CHECKING:
     from socket import socket
 
+    from reflectlab.app.app import ReflectApp
     from reflectlab.classroom.room import Room
     from reflectlab.classroom.shared_model.teacher_side import SharedModel
     from reflectlab.core.settings import Settings
@@ -164,17 +164,17 @@ def _announcement(room: "Room", shared: "SharedModel") -> str:
 async def _teach(
     args: argparse.Namespace, room: "Room", settings: "Settings", shared: "SharedModel"
 ) -> int:
-    # Textual would wait 100 ms after esc, in case it begins a longer key.
-    os.environ.setdefault("ESCDELAY", "20")
-    from reflectlab.app.app import ReflectApp
-    from reflectlab.app.classroom.start import teach
-    from reflectlab.core.config import load_config
+    from reflectlab.cli.launch import make_app
     from reflectlab.runs.bench.state import BenchState
     from reflectlab.runs.log.records import Plan
 
+    def opening(app: "ReflectApp") -> None:
+        from reflectlab.app.classroom.start import teach
+
+        teach(app, room, shared)
+
     bench_state = BenchState(settings, Plan(), args.lang)
     bench_state.start()
-    app = ReflectApp(bench_state, load_config().theme)
-    app.opening = lambda app: teach(app, room, shared)
+    app = make_app(bench_state, opening)
     await app.run_async()
     return app.return_code or exits.FINISHED

@@ -135,10 +135,20 @@ def run_app(
     bench_state: "BenchState", opening: Callable[["ReflectApp"], object] | None = None
 ) -> int:
     from reflectlab.cli.signals import ending_as_on_ctrl_c
-    from reflectlab.core.config import load_config
 
     if not _has_terminal():
         raise UserError(tr("The app needs a terminal. In a script, use: reflectlab run WHAT"))
+    app = make_app(bench_state, opening)
+    with ending_as_on_ctrl_c():
+        app.run()
+    return app.return_code or exits.FINISHED
+
+
+def make_app(
+    bench_state: "BenchState", opening: Callable[["ReflectApp"], object] | None
+) -> "ReflectApp":
+    """Call it before anything imports Textual, which reads its settings only then."""
+    from reflectlab.core.config import load_config
 
     # Textual would wait 100 ms after esc, in case it begins a longer key.
     os.environ.setdefault("ESCDELAY", "20")
@@ -149,6 +159,4 @@ def run_app(
     app = ReflectApp(bench_state, load_config().theme)
     app.opening = opening
     prefer_lang(bench_state.selection.lang)
-    with ending_as_on_ctrl_c():
-        app.run()
-    return app.return_code or exits.FINISHED
+    return app
