@@ -28,7 +28,7 @@ class _StoredLearner(msgspec.Struct):
     last_key_at: float = 0.0
     extra_tokens: int = 0
     secret: str = ""
-    seat_code: str = msgspec.field(default="", name="way_back")
+    seat_code: str = ""
 
 
 class _StoredRoom(msgspec.Struct):

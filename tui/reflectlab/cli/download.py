@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from reflectlab.api.downloads import consent_needed, not_yet_downloaded
-from reflectlab.cli.output import say
+from reflectlab.cli.output import agrees, say
 from reflectlab.core.errors import UserError
 from reflectlab.core.translation import tr
 from reflectlab.models.builtin.catalogue import Source
@@ -30,8 +30,7 @@ def _ask(source: Source) -> None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         raise consent_needed(source)
     say(question(source, asyncio.run(download_size(source))))
-    print(tr("Download it?"), "[y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(tr("Download it?"), sys.stderr):
         raise UserError(tr("Nothing was downloaded. Choose another --model, or give a --base-url."))
 
 

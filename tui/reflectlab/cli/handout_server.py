@@ -2,7 +2,7 @@
 
 import sys
 
-from reflectlab.cli.output import print_text
+from reflectlab.cli.output import agrees, print_text
 from reflectlab.core.translation import tr
 from reflectlab.handouts.opening import ServerOffer
 
@@ -31,6 +31,4 @@ def _say_how(offer: ServerOffer) -> None:
 
 def _confirmed(offer: ServerOffer) -> bool:
     print_text("\n".join(offer.consequences()))
-    print(tr("Use this server from now on?"), "[y/N] ", end="", flush=True)
-    own_yes = tr("Yes").lower()
-    return sys.stdin.readline().strip().lower() in ("y", "yes", own_yes[0], own_yes)
+    return agrees(tr("Use this server from now on?"), sys.stdout)

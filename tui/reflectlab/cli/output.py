@@ -34,6 +34,13 @@ def silence(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+def agrees(question: str, stream: TextIO) -> bool:
+    """Asks at the terminal. Yes may be typed in English or in the user's language."""
+    print(question, "[y/N] ", end="", file=stream, flush=True)
+    own_yes = tr("Yes").lower()
+    return sys.stdin.readline().strip().lower() in ("y", "yes", own_yes[0], own_yes)
+
+
 def say(message: str) -> None:
     with _writing(sys.stderr):
         print(escape_controls(message), file=sys.stderr)
