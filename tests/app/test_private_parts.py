@@ -19,7 +19,7 @@ from reflectlab.app.widgets.pane.line import our_line
 REASONS = {
     "rich._wrap": "Public wrapping drops spaces, and with them the places that selection needs.",
     "textual._compositor": "It draws every widget whole for each frame, and has no setting.",
-    "textual._styles_cache": "Its cache keeps closed screens alive, and nothing public clears it.",
+    "textual._styles_cache": "It keeps closed screens alive, and forgets a row that has moved.",
     "textual._xterm_parser": "Textual's own input loop holds the escape key for up to 100 ms.",
     "textual.widgets._select": "A closed menu has no public way to say other than its option.",
 }

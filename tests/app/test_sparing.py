@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 from textual._compositor import Compositor
+from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.containers import Vertical
 from textual.css.stylesheet import Stylesheet
@@ -12,6 +13,8 @@ from textual.strip import Strip
 from textual.widgets import Input, Static
 
 from reflectlab.app.plain_app import PlainApp
+from reflectlab.app.widgets.pane.line import our_line
+from reflectlab.app.widgets.pane.pane import Pane
 from tests.app.every_screen import bench_after_a_run, follow
 
 
@@ -118,3 +121,17 @@ async def test_real_screens_look_the_same_once_textual_has_styled_and_drawn_them
                 theirs = Compositor()
                 vars(theirs).update(vars(screen._compositor))
                 assert cells(screen._compositor) == cells(theirs)
+
+
+async def test_a_pane_that_scrolls_or_takes_the_focus_is_framed_as_textual_frames_it():
+    async with PlainApp().run_test() as pilot:
+        await pilot.app.mount(pane := Pane("Title", "pane"), other := Input())
+        pane.styles.height = 10
+        for count, focused in ((40, pane), (41, pane), (43, other)):
+            pane.show(our_line(f"row {number}") for number in range(count))
+            focused.focus()
+            await pilot.pause()
+            whole = pane.outer_size.region
+            ours = pane.render_lines(whole)
+            assert ours == StylesCache().render_widget(pane, whole)
+            assert f"row {count - 1}" in ours[-2].text

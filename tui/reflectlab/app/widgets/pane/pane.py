@@ -17,6 +17,7 @@ from textual.strip import Strip
 
 from reflectlab.app.widgets.badges import MUTED
 from reflectlab.app.widgets.pane.document import Document
+from reflectlab.app.widgets.pane.framed_rows import FramedRows
 from reflectlab.app.widgets.pane.line import WRAPPED, Line, our_line, shown
 from reflectlab.core.translation import tr
 
@@ -108,6 +109,7 @@ class Pane(ScrollView, can_focus=True):
         self._subtitle = ""
         self._rows: LRUCache[object, Strip] = LRUCache(512)
         self._row_starts: LRUCache[tuple[Line, int], list[int]] = LRUCache(256)
+        self._styles_cache = self._framed = FramedRows()
         self._drawn: dict[int, _Row | None] = {}
         self._looks: dict[str, Style] = {}
         self._thumb: tuple[int, int] | None = None
@@ -262,6 +264,7 @@ class Pane(ScrollView, can_focus=True):
         super().notify_style_update()
         self._rows.clear()
         self._looks.clear()
+        self._framed.forget()
 
     def _look(self, name: str) -> Style:
         if (look := self._looks.get(name)) is None:
