@@ -1,5 +1,8 @@
 """Answers that look alike and are not, and answers that are alike and do not look it."""
 
+import random
+import re
+
 import pytest
 
 import reflectlab
@@ -51,7 +54,7 @@ ROWS = [
     ("Which flag recurses?", "-r", "-r|`-r`", "-R|`-R`|--r|r"),
     ("Which command lists all?", "ls -R", "`ls -R`", "ls -r"),
     ("Which flag overwrites?", "--force", "--force|`--force`", "-force|force"),
-    ("Which code gives the year?", "%Y", "%Y", "%y"),
+    ("Which code gives the year?", "%Y", "%Y", "%y|Y"),
     ("Qual é o símbolo do cobalto?", "Co", "Co", "CO"),
     ("Jaki genotyp ma heterozygota?", "Aa", "Aa", "AA|aa"),
     ("What is the symbol of Poland?", "Eagle", "eagle|EAGLE", "bear"),
@@ -85,6 +88,34 @@ ROWS = [
     ("Which regions come first?", "EU, US", "EU and US|EU; US|EU,US", "US, EU|EU|EU or US"),
     ("Name both, in any order.", "EU, US", "US, EU|US and EU", "US|US, EU, UK|US, US"),
     ("Podaj oba w dowolnej kolejności.", "Odra i Wisła", "Wisła, Odra", "Wisła i Warta"),
+    ("Where is the config?", "/etc/app.conf", "/etc/app.conf|`/etc/app.conf`.|**/etc/app.conf**",
+     "etc/app.conf|~/etc/app.conf|./etc/app.conf"),
+    ("Where are the keys?", "~/.ssh", "~/.ssh|`~/.ssh/`", ".ssh|/.ssh"),
+    ("Which glob matches logs?", "*.log", "*.log|`*.log`", ".log"),
+    ("Which method constructs?", "__init__", "__init__|`__init__`", "init|_init_"),
+    ("Which type is a pointer?", "char*", "char*|`char *`", "char|char**"),
+    ("Which type holds many?", "int[]", "int[]", "int|int[][]"),
+    ("What is the cron line?", "0 5 * * *", "0 5 * * *|`0 5 * * *`", "0 5|0 5 * *|0 5 * * * *"),
+    ("Which range is pinned?", "^1.2.0", "^1.2.0", "1.2.0|~1.2.0"),
+    ("Which status is it?", "404 Not Found", "404|HTTP 404 Not Found", "403|404 Forbidden"),
+    ("What is the resolution?", "1920x1080", "1920 x 1080|1920×1080", "1080x1920"),
+    ("How many replicas?", "3", "3|three", "over 3|under 3"),
+    ("What does a build take?", "1h 30m", "1h30|1 hour and 30 minutes", "1h|30m|1h 30m 5s|1h 3m"),
+    ("Qual é a área do quadrado?", "25 cm²", "25|25 cm2|25 cm^2", "25 cm|25 m²|25 cm³"),
+    ("Qual é a fração irredutível de 6/8?", "3/4", "3/4|6/8 = 3/4|$\\frac{3}{4}$", "6/8|9/12"),
+    ("Add 3/8 and 3/8. Do not simplify.", "6/8", "6/8", "3/8"),
+    ("What share is left?", "3/4", "6/8|0.75", "1/4"),
+    ("Quantos lados tem o triângulo?", "três", "3|três lados", "4"),
+    ("How do you say 3 in Portuguese?", "três", "três", "3|three"),
+    ("Qual é o maior rio do Brasil?", "o Amazonas", "Amazonas", "a Amazonas|o Nilo"),
+    ("Qual é a nossa estrela?", "Sol", "o Sol|O Sol.", "a Lua"),
+    ("What is the result?", "positive", "Positive", "A positive"),
+    ("Em que século foi a viagem?", "século XV", "XV", "XVI"),
+    ("Quando foi a guerra?", "1939-1945", "de 1939 a 1945|entre 1939 e 1945", "1939|1939 e 1945"),
+    ("Como se acentua a palavra cafe?", "café", "Café", "cafe"),
+    ("O que se bebe de manhã?", "café", "cafe", "chá"),
+    ("Qual é o ponto?", "(2, 3)", "(2,3)|(2; 3)", "(3, 2)"),
+    ("A água ferve. Certo ou errado?", "Certo", "Verdadeiro", "Errado|Falso"),
 ]  # fmt: skip
 
 
@@ -117,6 +148,24 @@ def test_a_column_of_versions(column):
 def test_a_column_of_decimals():
     rows = [{"question": "What is 6.2 / 2?", "answer": it} for it in ("3.10", "3.5", "2.25")]
     assert passing(reflectlab.load_tasks(rows)[0], ["3.1"]) == ["3.1"]
+
+
+def test_an_address_does_not_make_the_comma_a_decimal_mark():
+    rows = [{"question": "What is it?", "answer": it} for it in ("192.168.100.200", "1,500")]
+    assert [it.check.expected for it in reflectlab.load_tasks(rows)] == ["192.168.100.200", 1500]
+
+
+def test_a_jumble_of_these_answers_is_always_graded():
+    chance = random.Random(1)
+    parts = re.findall(r"\w+|\W", " ".join(" ".join(row[1:]) for row in ROWS))
+    checks = [task_among(WORDS, *row[:2]) for row in ROWS]
+    for task in 5 * checks:
+        jumble = "".join(chance.choices(parts, k=chance.randint(1, 6)))
+        reply = chance.choice([f"{task.check.value}{jumble}", f"{jumble}{task.check.value}"])
+        as_text = Check("text", f"{jumble}1")
+        for check in (task.check, as_text):
+            grade = grade_reply(check, reply, prompt=task.prompt, lang=task.lang)
+            assert grade.outcome in ("right", "wrong", "no_answer")
 
 
 def test_an_initial_is_a_label_of_yes_or_no():

@@ -1,4 +1,4 @@
-"""Texts that have several spellings: amounts, versions, months, phone numbers and lists.
+"""Texts that have several spellings: amounts, versions, months, durations, phone numbers and lists.
 
 The expected text says which form to look for. The reader then chooses the reply's value of that
 form without seeing the expected one.
@@ -11,8 +11,7 @@ from reflectlab.checks.answer.opening import is_yes_or_no
 from reflectlab.checks.answer.value_type import ValueType
 from reflectlab.checks.text.calendar_words import month_numbers
 from reflectlab.checks.text.decoration import plain
-from reflectlab.checks.text.folding import fold
-from reflectlab.checks.text.grammar import expand, pattern
+from reflectlab.checks.text.grammar import asks, expand, pattern
 from reflectlab.checks.text.mentions import Mention, Passage, Question
 from reflectlab.checks.text.vocabulary import named_lists, one_of, table
 from reflectlab.checks.values.numbers import find_numbers
@@ -28,10 +27,6 @@ _LOOKS_LIKE_A_PHONE = re.compile(
     r"\+[\d ().-]{10,}|\(\d{2,4}\) ?\d{3}[\d .-]{4,}|\d{3}-\d{3}-\d{4}"
 )
 _QUALIFIES = r"(?:[<>≤≥]=?|\b<above_or_below>) ?(?:r?\$|[€£¥])? ?$"
-
-
-def _asks(name: str, prompt: str) -> bool:
-    return bool(pattern(rf"\b<{name}>\b").search(fold(prompt)))
 
 
 class Form(ValueType):
@@ -59,7 +54,7 @@ class Version(Form):
 
     def accepts(self, value: str, expected: str, question: Question) -> bool:
         # Elsewhere, 2 and 2.0 may be what a program prints.
-        if _asks("asks_for_a_version", question.prompt):
+        if asks(question.prompt, "asks_for_a_version"):
             return value.removesuffix(".0") == expected.removesuffix(".0")
         return value == expected
 
@@ -101,13 +96,13 @@ class Month(Form):
         return found
 
     def expected(self, key: Passage) -> str | None:
-        # A bare "May" may be a name, "2011-12" a season and "5/2000" a law.
+        # "2011-12" may be a season, and "5/2000" a law.
         is_clear = re.search(r"[a-z].*\d|^0\d", key.text)
         return super().expected(key) if is_clear or _asks_when(key.question.prompt) else None
 
 
 def _asks_when(prompt: str) -> bool:
-    return _asks("asks_when", prompt) or _asks("asks_for_a_month", prompt)
+    return asks(prompt, "asks_when", "asks_for_a_month")
 
 
 class Phone(Form):
@@ -125,7 +120,7 @@ class Phone(Form):
     def accepts(self, value: str, expected: str, question: Question) -> bool:
         if value.lstrip("+") == expected.lstrip("+"):
             return True
-        if _asks("asks_for_a_country_code", question.prompt):
+        if asks(question.prompt, "asks_for_a_country_code"):
             return False
         at_home = named_lists("calling_codes", question.lang)
         return any(
@@ -140,8 +135,24 @@ def is_a_phone(text: str, prompt: str) -> bool:
     if not _PHONE.fullmatch(text) or re.fullmatch(r"\d{1,3}(?:\.\d{1,3}){3}", text):
         return False
     return bool(_LOOKS_LIKE_A_PHONE.fullmatch(text)) or (
-        _asks("asks_for_a_phone", prompt) and not _asks("asks_how_many", prompt)
+        asks(prompt, "asks_for_a_phone") and not asks(prompt, "asks_how_many")
     )
+
+
+_DURATION = (
+    r"(?<![\w.,:])(?:(\d+) ?<unit_hours>\b(?:,? <conjunction>)? ?|(\d+)h)"
+    r"(\d\d?)(?: ?(?:m|mins?|minut\w*)\b|(?![.,:]?\w| \w))(?!,?(?: <conjunction>)? ?\d)"
+)
+
+
+class Duration(Form):
+    """Hours and minutes: `1h30`, `1h 30m` or `1 hour and 30 minutes`."""
+
+    def find(self, passage: Passage) -> list[Mention]:
+        return [
+            Mention(*it.span(), f"{int(it[1] or it[2])}:{int(it[3])}")
+            for it in pattern(_DURATION).finditer(passage.text)
+        ]
 
 
 _MEASURE = (
@@ -171,6 +182,7 @@ class Amount(Form):
         if re.search(r"\d[mb]$", passage.view.spelling(mention.start, mention.end)):
             after = passage.text[mention.end - 1] + after
         unit = unit_beside(passage.view.source, passage.view.locate(mention.start, mention.end))
+        after = re.sub(r"(?<=[a-z])\^?([23])\b", lambda it: "²³"[int(it[1]) - 2], after)
         after = pattern(r"\b<degrees>\b|º").sub("°", after)
         words = re.findall(r"° ?[cf]\b|[^\W\d]\w*|[/%+°]", re.split(r"[,;.!?(]| [-—]", after)[0])
         words = ["/" if pattern("<per>").fullmatch(it) else unit_opening(it) or it for it in words]
@@ -189,8 +201,12 @@ class Amount(Form):
         [number], (_, currency, _) = found, value.split("|")
         before, rest = key.text[: number.start].strip(), key.after(number)
         digits = key.view.spelling(number.start, number.end)
-        if (before and not is_money(unit_opening(before))) or not re.search(r"\d", digits):
+        if before and not is_money(unit_opening(before)):
             return None
+        if not re.search(r"\d", digits):
+            return None if rest else value
+        if re.fullmatch(r"[1-5]\d\d [a-z ]+", key.text) and asks(key.question.prompt, "status"):
+            return value
         if not rest:
             # "4K" is a name.
             is_scaled = re.search(r"[^\W\d]$", digits) and not re.fullmatch(r"\d[A-Z]", digits)
@@ -216,13 +232,16 @@ class Amount(Form):
         return is_right and same_number(number, wanted_number)
 
 
-_FORMS = (Phone(), Month(), Version(), Amount())
+_FORMS = (Phone(), Month(), Duration(), Version(), Amount())
 
 
 def form_of(key: str, question: Question) -> tuple[Form, str] | None:
     """The key's form, and its value. Where the form is what is asked for, it has none."""
     passage = Passage(plain(key.strip().removesuffix(".")), question)
-    if len(passage.text.split()) > 6 or _asks("asks_for_a_form", question.prompt):
+    if len(passage.text.split()) > 6 or asks(question.prompt, "asks_for_a_form"):
+        return None
+    # Elsewhere, "five" may be asked for as a word.
+    if not (re.search(r"\d", passage.text) or asks(question.prompt, "asks_how_many")):
         return None
     for form in _FORMS:
         if expected := form.expected(passage):
@@ -242,8 +261,8 @@ def same_list(answer: str, key: str, question: Question) -> bool:
     """However the items are parted. Their order counts unless the question says otherwise."""
     gap = r"(?:[,;] |(?<!\d)[,;]|;)(?:<conjunction> )?| <conjunction> "
     ours, theirs = (pattern(gap, question.lang).split(it) for it in (answer, key))
-    if len(ours) != len(theirs) or len(ours) < 2 or _asks("asks_for_a_form", question.prompt):
+    if len(ours) != len(theirs) or len(ours) < 2 or asks(question.prompt, "asks_for_a_form"):
         return False
-    if _asks("in_any_order", question.prompt):
+    if asks(question.prompt, "in_any_order"):
         ours, theirs = (sorted(it, key=comparable) for it in (ours, theirs))
     return all(map(same_text, ours, theirs))

@@ -1,6 +1,7 @@
 """The `number` check: the answer is the expected number."""
 
 import re
+from math import gcd
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -72,6 +73,20 @@ def _read_unit(typed: object) -> str:
     )
 
 
+def _is_unreduced(grade: Grade, reply: Reply) -> bool:
+    """6/8 does not answer a question that asks for its lowest terms."""
+    from reflectlab.checks.text.decoration import plain
+    from reflectlab.checks.text.grammar import asks
+
+    start = grade.span[0] if grade.span else 0
+    fraction = re.search(r"(\d+) ?/ ?(\d+)$", plain(grade.read or "").text)
+    if not fraction or (common := gcd(top := int(fraction[1]), bottom := int(fraction[2]))) == 1:
+        return False
+    reduced = rf"\b{top // common}" + ("" if common == bottom else f" ?/ ?{bottom // common}")
+    goes_on = re.search(rf"[= ]{reduced}\b", plain(reply.text[start : start + 200]).text)
+    return not goes_on and asks(reply.prompt, "asks_for_lowest_terms")
+
+
 UNIT = Extra(
     name="answer_unit",
     # Translators: a unit of measure, such as km
@@ -134,6 +149,9 @@ class Number(ValueKind):
 
     def grade(self, check: Check, key: str, reply: Reply) -> Grade:
         grade = super().grade(check, key, reply)
+        if grade.outcome is Outcome.RIGHT and _is_unreduced(grade, reply):
+            why = self.wrong
+            return replace(grade, outcome=Outcome.WRONG, detail=why.english, reasons=why.reasons)
         # Another accepted answer may well be the same amount in another unit.
         is_another = check.also and key != self.key(check, reply.lang).value
         if is_another or not (check.answer_unit and grade.span and grade.answer):

@@ -56,8 +56,9 @@ class Text(ValueKind):
         return read_symbols if is_symbols(key) else read_answer
 
     def standard(self, value: str) -> str:
+        from reflectlab.checks.values.spellings import options_in
         from reflectlab.checks.values.symbols import is_symbols
-        from reflectlab.checks.values.texts import comparable, options_in, truth
+        from reflectlab.checks.values.texts import comparable, truth
 
         if is_symbols(value):
             groups = value.split()
@@ -73,7 +74,8 @@ class Text(ValueKind):
         return same_symbols(value, key) if is_symbols(key) else self.same(value, key)
 
     def grade(self, check: Check, key: str, reply: Reply) -> Grade:
-        from reflectlab.checks.values.texts import differs_by_case, without_asked_noun
+        from reflectlab.checks.values import spellings
+        from reflectlab.checks.values.texts import without_asked_noun
 
         grade = super().grade(check, key, reply)
         answer = grade.answer or ""
@@ -84,16 +86,27 @@ class Text(ValueKind):
             grade = _regraded(grade, Outcome.RIGHT, self.right)
         # The "%" of "%Y" is not among the words that were read.
         sign = reply.text[: grade.span[0]][-1:] if grade.span and key[0] in "%\\" else ""
-        if differs_by_case(sign + answer, key, reply.prompt):
+        asked = self.question(check, reply).prompt
+        if (
+            spellings.differs_by_case(sign + answer, key, asked)
+            or spellings.differs_by_accents(answer, key, asked)
+            or (grade.span and spellings.lacks_signs(reply.text, grade.span, key))
+        ):
             return _regraded(grade, Outcome.WRONG, self.wrong)
         return grade
 
     def _says_the_same(self, check: Check, answer: str, key: str, reply: Reply) -> bool:
         from reflectlab.checks.answer.forms import same_list, same_truth
+        from reflectlab.checks.values.spellings import same_but_for_layout
+        from reflectlab.checks.values.texts import without_asked_noun
 
         question = self.question(check, reply)
+        # The "City" of "Mexico City" is part of the name.
+        shorter = without_asked_noun(key, reply.prompt)
         return (
             self.matches(check, answer, key)
+            or (key.replace(shorter, "").islower() and self.same(answer, shorter))
+            or same_but_for_layout(answer, key, question)
             or same_truth(answer, key, question)
             or same_list(answer, key, question)
         )

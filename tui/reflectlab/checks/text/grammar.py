@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from reflectlab.checks.text.folding import fold
 from reflectlab.checks.text.vocabulary import any_of
 from reflectlab.core.languages import Lang
 
@@ -16,7 +17,7 @@ _CUES = {
     r"|\b<refusal>\b(?:, <whether>)?[^,;:.]*)$",
     "ruled_out": rf"\b<rules_out> {_FILLERS}$",
     "replaced": r"\b<replaces> $",
-    "bound": r"(?:\b<bound> |(?<![-=])[<>≤≥±] ?)$",
+    "bound": r"(?:\b<bound> |^<above_or_below> |(?<![-=])[<>≤≥±] ?)$",
     "relative": rf"\b<relative_to> {_FILLERS}$",
     "asserted": rf"(?:\b(?:<copula>|<asserts>):? |[:→] ?){_FILLERS}$",
     "result": r"[=≈] ?(?:[a-z]{1,3} )?$",
@@ -61,6 +62,11 @@ def expand(template: str, lang: Lang | None = None) -> re.Pattern[str]:
 
 
 pattern = cache(expand)
+
+
+def asks(prompt: str, *names: str) -> bool:
+    """Whether the prompt has a phrase from under one of these keys."""
+    return any(pattern(rf"\b<{name}>\b").search(fold(prompt)) for name in names)
 
 
 @cache

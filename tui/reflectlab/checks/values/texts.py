@@ -20,8 +20,6 @@ _CORE = re.compile(
     r"(?:.*(?:[\w#+%)°♭♯]|(?<=\w)--?(?![\w -])))?"
 )
 _UNIT = re.compile(r"(?<=\d) ?([°%]|[a-z]+(?:/[a-z]+)?$)")
-_OPTION = re.compile(r"(?<![\w-])--?[A-Za-z]+|[%\\][A-Za-z]\b")
-_FORMULA = re.compile(r"(?:[A-Z][a-z]?\d*){1,6}")
 _EMPTY = "<pronoun>|<article>|<preposition>|<filler>|<concludes>|s"
 
 
@@ -48,24 +46,6 @@ def same_text(first: str, second: str) -> bool:
     if (says := truth(second)) is not None:
         return truth(first) is says
     return comparable(first) == comparable(second) and accents_agree(first, second)
-
-
-def options_in(text: str) -> list[str]:
-    """Such as `-R` and `%Y`, whose case is their meaning."""
-    return _OPTION.findall(text.replace("–", "-").replace("−", "-"))
-
-
-def differs_by_case(answer: str, key: str, prompt: str) -> bool:
-    """Whether texts that are otherwise the same are two things, as `-r` and `-R` or Co and CO."""
-    ours, theirs = options_in(answer), options_in(key)
-    if any(a != b and a.lower() == b.lower() for a, b in zip(ours, theirs, strict=False)):
-        return True
-    if answer == key or answer.lower() != key.lower():
-        return False
-    if pattern(r"\b<asks_for_a_genotype>\b").search(asked := fold(prompt)):
-        return bool(re.fullmatch(r"(?i)(?:([a-z])\1)+", key))
-    are_formulas = _FORMULA.fullmatch(answer) and _FORMULA.fullmatch(key)
-    return bool(are_formulas and pattern(r"\b<asks_for_a_formula>\b").search(asked))
 
 
 def truth_or_initial(text: str) -> bool | None:

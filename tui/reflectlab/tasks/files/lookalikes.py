@@ -1,4 +1,4 @@
-"""Lookalikes: versions, phone numbers and months, which are written like numbers or dates."""
+"""Lookalikes: versions, phone numbers and the like, which are written as numbers or dates are."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ _DOTTED = re.compile(r"[vV]?\d{1,4}\.\d{1,2}(?:\.\d{1,2})?")
 _SHORT_DATE = re.compile(r"(?:0?[1-9]|[12]\d|3[01])\.(0?[1-9]|1[0-2])\.\d\d")
 _YEAR_FIRST = re.compile(r"\d{4}\.\d+\.\d+")
 _LONG_DIGITS = re.compile(r"\+?\d[\d .-]{6,}")
+_ADDRESS = re.compile(r"(?:[12]\d\d|\d\d?)(?:\.[12]\d\d){3}")
 _MONTH = re.compile(r"(?:0?[1-9]|1[0-2])[/.](?:19|20)\d\d")
 _IN_PASSING = re.compile(r"\b(?:(?:of|in|for|with) (?:the|this)(?: \w+)?|[dn]a|w tej) [vw]ers\w+")
 """As in "the speed of the new version"."""
@@ -38,11 +39,9 @@ def tell_lookalikes(entries: Sequence[Entry]) -> None:
 
 def _asks(prompt: str, *names: str) -> bool:
     # It brings in the readers' vocabulary, which most files do without.
-    from reflectlab.checks.text.folding import fold
-    from reflectlab.checks.text.grammar import pattern
+    from reflectlab.checks.text.grammar import asks
 
-    asked = fold(prompt[-300:])
-    return any(pattern(rf"\b<{name}>\b").search(asked) for name in names)
+    return asks(prompt[-300:], *names)
 
 
 def _wants_only_the_day(prompt: str) -> bool:
@@ -81,6 +80,8 @@ def _is_a_version(entry: Entry, key: str, are_versions: bool, has_dates: bool) -
 def _is_no_quantity(key: str, prompt: str) -> bool:
     if _MONTH.fullmatch(key):
         return _asks(prompt, "asks_when", "asks_for_a_month") and not _asks(prompt, "asks_how_many")
+    if _ADDRESS.fullmatch(key):
+        return not _asks(prompt, "asks_for_an_amount")
     if not _LONG_DIGITS.fullmatch(key):
         return False
     from reflectlab.checks.answer.forms import is_a_phone
