@@ -43,6 +43,8 @@ ROWS = [
      "3.1|3.100|3.10.2|3.9 or 3.10|not 3.10|3"),
     ("Która wersja jest najnowsza?", "3.1", "3.1|wersja 3.1", "3.10"),
     ("Qual é a versão mínima?", "3.1", "3.1|versão 3.1", "3.10"),
+    ("Qual e\u0301 a versa\u0303o?", "3.1", "3.1", "3.10"),
+    ("Jaki jest telefon?", "601\xa0234\xa0567", "601-234-567", "601-234-568"),
     ("How much is the Pro version?", "3.10", "3.1", "3.01"),
     ("What is the speed-up of the new version?", "1.5", "1.50", "15"),
     ("What fixed the leak?", "2.4.1", "v2.4.1|Version 2.4.1|It was fixed in 2.4.1.",

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from reflectlab.checks.text.folding import fold
+from reflectlab.checks.text.folding import folded
 from reflectlab.checks.text.vocabulary import any_of
 from reflectlab.core.languages import Lang
 
@@ -66,7 +66,8 @@ pattern = cache(expand)
 
 def asks(prompt: str, *names: str) -> bool:
     """Whether the prompt has a phrase from under one of these keys."""
-    return any(pattern(rf"\b<{name}>\b").search(fold(prompt)) for name in names)
+    asked = folded(prompt).text
+    return any(pattern(rf"\b<{name}>\b").search(asked) for name in names)
 
 
 @cache

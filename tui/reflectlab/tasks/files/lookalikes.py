@@ -32,7 +32,7 @@ def tell_lookalikes(entries: Sequence[Entry]) -> None:
             entry.kind = "date"
         elif entry.kind in ("number", "date") and (
             (_DOTTED.fullmatch(key) and _is_a_version(entry, key, are_versions, has_dates))
-            or (entry.kind == "number" and _is_no_quantity(key, entry.prompt))
+            or (entry.kind == "number" and _is_no_quantity(" ".join(key.split()), entry.prompt))
         ):
             entry.kind, entry.expected = PLAIN_TEXT, key
 
