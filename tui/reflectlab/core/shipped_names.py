@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from reflectlab.core.translation import tr_in
+from reflectlab.core.translation import tr_in, tr_number
 
 _LISTING_FACTS = ("facts.missing", "facts.decoys", "check_fault.missing", "check_fault.decoy")
+_WITH_DIGITS = ("number.low", "number.high")
 
 
 def tr_name(name: str) -> str:
@@ -31,7 +32,9 @@ def tr_name(name: str) -> str:
 
 
 def shown_values(code: str, values: Mapping[str, object]) -> dict[str, object]:
-    """Those of a reason, with any facts that it lists named in the language."""
+    """Those of a reason, with its digits and any facts that it lists in the language."""
+    if code in _WITH_DIGITS:
+        return {name: tr_number(str(value), "") for name, value in values.items()}
     if code not in _LISTING_FACTS:
         return dict(values)
     listed = {name: str(value).split(", ") for name, value in values.items()}
