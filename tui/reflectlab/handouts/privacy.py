@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
@@ -12,9 +13,12 @@ from reflectlab.core.config import load_config
 from reflectlab.core.errors import UserError
 from reflectlab.core.files import UNREADABLE_JSON
 from reflectlab.core.paths import config_dir, data_dir
+from reflectlab.core.settings import CLASS_URL
 from reflectlab.core.text import one_line
 from reflectlab.core.translation import tr, tr_later
-from reflectlab.handouts.members import TASKS, folder_of
+from reflectlab.core.urls import host_and_port
+from reflectlab.handouts.contents import Handout
+from reflectlab.handouts.members import TASKS, folder_of, within
 from reflectlab.runs.log.records import Header, decode_record
 
 _SHORTEST = 8
@@ -91,6 +95,26 @@ def _forms(text: str) -> set[bytes]:
 
 def addresses_in(log: bytes) -> list[str]:
     return [it.decode("utf-8") for it in dict.fromkeys(_ADDRESS.findall(log))]
+
+
+def for_a_seat(handout: Handout) -> Handout:
+    """With a server's address, a learner could use the teacher's model with no limit or queue."""
+    logs = {it: _without_addresses(handout.files[it]) for it in within("recordings", handout.files)}
+    return replace(handout, server=None, files=handout.files | logs)
+
+
+def _without_addresses(log: bytes) -> bytes:
+    # Reports tell models apart by their servers, so each address gets a name of its own.
+    names = {url: f"{CLASS_URL}{at or ''}" for at, url in enumerate(addresses_in(log))}
+    hosts = sorted((host_and_port(url).encode() for url in names), key=len, reverse=True)
+    lines = []
+    for line in BytesIO(log):
+        line = _ADDRESS.sub(lambda it: it[0].replace(it[1], names[it[1].decode()].encode()), line)
+        # The reason for an outage names the host.
+        for host in filter(None, hosts if b'"outcome":"down"' in line else ()):
+            line = line.replace(host, b"class")
+        lines.append(line)
+    return b"".join(lines)
 
 
 def for_others(log: bytes) -> bytes:

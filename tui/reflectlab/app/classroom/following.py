@@ -86,8 +86,9 @@ def _lesson_of(wanted: GoTo) -> LessonFile:
     if wanted.handout:
         from reflectlab.handouts.archive import unzipped
         from reflectlab.handouts.installing import install
+        from reflectlab.handouts.privacy import for_a_seat
 
         # It goes beside any other lesson of that name.
-        claim = install(unzipped(wanted.handout)).files.claims.get(f"lessons/{name}")
+        claim = install(for_a_seat(unzipped(wanted.handout))).files.claims.get(f"lessons/{name}")
         name = PurePath(claim.place).name if claim else name
     return find_lesson(name)

@@ -13,7 +13,7 @@ from reflectlab.core.errors import UserError
 from reflectlab.core.handout_receipts import digest
 from reflectlab.core.languages import LANGUAGES, prefer_lang
 from reflectlab.core.translation import tr, use_language
-from reflectlab.handouts import archive, installing
+from reflectlab.handouts import archive, installing, privacy
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.records import Plan
 
@@ -57,7 +57,7 @@ def _install_once(handout: Path | None, folder: Path) -> str | None:
         content = handout.read_bytes()
         if stamp.exists() and stamp.read_bytes() == digest(content).encode():
             return None
-        name = installing.install(archive.unzipped(content)).name
+        name = installing.install(privacy.for_a_seat(archive.unzipped(content))).name
         stamp.write_bytes(digest(content).encode())
     except (OSError, UserError):
         # The cause would name a path of the teacher's.
