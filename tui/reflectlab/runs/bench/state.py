@@ -75,6 +75,8 @@ class BenchState:
         self.role_models = RoleModels(live, settings.keys)
         self._selection = Selection(plan, lang, agent=agent, checker=settings.checker)
         self.own: set[Task] = set()
+        self.class_recordings: list[Entry] = []
+        """Those of the handout that the seats have, which the teacher need not have opened."""
         self.found: list[Task] = []
         """What the latest search for a task found."""
         self._named: tuple[str, list[Task]] = "", []
@@ -342,7 +344,8 @@ class BenchState:
             return self.task in run.tasks and guarded_alike
 
         if not (self.selection.past and fits(self.selection.past)):
-            entries = (it for it in recordings() if self.task.lang in it.header.prompts)
+            every = [*recordings(), *self.class_recordings]
+            entries = (it for it in every if self.task.lang in it.header.prompts)
             runs = (read_run(entry) for entry in entries if not entry.header.is_judged)
             if found := next(filter(fits, runs), None):
                 self.selection = replace(self.selection, past=found, sample=0, chose_past=False)
