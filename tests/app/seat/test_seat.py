@@ -1,10 +1,12 @@
 """A learner's day in a seat: files, votes, and coming back."""
 
+import asyncio
 import gzip
 
 import msgspec
 import pytest
 
+import reflectlab
 from reflectlab.app.experiments.new_experiment import NewExperimentScreen
 from reflectlab.app.experiments.screen import ExperimentsScreen
 from reflectlab.app.keys import working_key
@@ -16,12 +18,14 @@ from reflectlab.app.tasks.screen import TasksScreen
 from reflectlab.app.widgets.choosers import ListChooser
 from reflectlab.app.widgets.confirm import ConfirmScreen
 from reflectlab.core.translation import use_language
+from reflectlab.core.urls import host_and_port
 from reflectlab.handouts import archive
 from reflectlab.handouts.contents import Handout
-from reflectlab.runs.log.history import own_runs, read_run
+from reflectlab.runs.log.history import find_run, own_runs, read_run
 from reflectlab.tasks.prompts.rubrics import RUBRICS
 from reflectlab.tasks.store.store import TaskStore
 from tests.app.bench_driver import notices, run_to_end, screen_of, until, words
+from tests.loopback import refuses
 from tests.samples import TASK
 
 QUIZ = b"question,answer\nWhat is 6 x 7?,42\n"
@@ -157,6 +161,66 @@ async def test_a_restart_shows_the_same_answer_without_asking_again(sit_down, se
             await until(lambda: "a Tuesday" in words(seat.app.bench.view.author))
             assert (seat.app.bench_state.task, len(server.requests)) == (task, 1)
             assert seat.app.bench_state.selection.tasks == tasks
+
+
+async def test_a_restart_brings_back_the_task_that_was_being_typed(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press("2", "n")
+        await screen_of(seat.pilot, EditorScreen)
+        await seat.pilot.press(*"Capital?")
+    async with sit_down():
+        pass
+    async with sit_down() as seat:
+        editor = await screen_of(seat.pilot, EditorScreen)
+        assert editor.form.draft.prompt == "Capital?" and editor.has_changes
+        await seat.pilot.press("tab", "tab", *"Lima", "ctrl+s")
+        await screen_of(seat.pilot, TasksScreen)
+        await until(lambda: "1 task" in seat.shown)
+        assert [it.check.kind for it in TaskStore().all()] == ["text"]
+    async with sit_down() as seat:
+        await screen_of(seat.pilot, TasksScreen)
+        await seat.pilot.press("e")
+        editor = await screen_of(seat.pilot, EditorScreen)
+        assert not editor.has_changes
+        await seat.pilot.press("!")
+    async with sit_down() as seat:
+        await screen_of(seat.pilot, EditorScreen)
+        await seat.pilot.press("ctrl+s")
+        await screen_of(seat.pilot, TasksScreen)
+        assert [it.prompt for it in TaskStore().all()] == ["Capital?!"]
+
+
+async def test_typing_comes_back_over_a_lesson_and_not_once_it_is_discarded(sit_down):
+    async with sit_down() as seat:
+        await seat.pilot.press("5", "enter")
+        await until(lambda: seat.app.lesson_runner and not seat.app.lesson_runner.moving)
+        await seat.pilot.press("W", "down", "enter")
+        await screen_of(seat.pilot, EditorScreen)
+        await seat.pilot.press("a")
+    async with sit_down() as seat:
+        editor = await screen_of(seat.pilot, EditorScreen)
+        await seat.pilot.press("b", "escape")
+        confirm = await screen_of(seat.pilot, ConfirmScreen)
+        assert editor.form.draft.prompt == "ab" and seat.app.lesson_runner
+        confirm.dismiss(True)
+        await until(lambda: seat.app.screen is seat.app.bench)
+        await seat.pilot.pause()
+    assert not list(seat.learner.folder.glob("unsaved*"))
+
+
+async def test_no_recording_tells_a_seat_where_the_teachers_server_is(sit_down, server, tmp_path):
+    server.script = ["ANSWER: 1", refuses(401, f"No key for {server.url}")]
+    options = {"arms": "none", "limit": 2, "concurrency": 1, "base_url": server.url}
+    await asyncio.to_thread(reflectlab.run, "quick", **options)
+    log = next(own_runs()).path.read_bytes()
+    given = Handout("Week 1", None, [], {"recordings/demo.jsonl": log})
+    (handout := tmp_path / "week-1.zip").write_bytes(archive.zipped(archive.members_of(given)))
+    async with sit_down(handout=handout) as seat:
+        assert len(read_run(find_run("demo")).results) == 2
+    host = host_and_port(server.url).encode()
+    files = [it for it in seat.learner.folder.rglob("*") if it.is_file()]
+    assert b'"outcome":"down"' in log and host in log
+    assert not any(host in it.read_bytes() for it in files)
 
 
 async def test_a_restart_carries_on_with_the_lesson(sit_down):

@@ -1,5 +1,6 @@
 """A learner's place: where a seat was, kept so that it opens there again."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -70,14 +71,17 @@ def _on_the_bench(app: ReflectApp) -> SeatPlace:
 
 
 async def go_to(place: SeatPlace, app: ReflectApp) -> None:
+    """It returns once the screen has settled, so that another may be opened over it."""
     app.lessons_live = place.lessons_live and app.bench_state.live is not None
     with suppress(UserError):
         _open_on_the_bench(place, app)
     lessons = all_lessons() if place.lesson else ()
     if lesson := next((it for it in lessons if it.id == place.lesson and it.lesson), None):
         await go_to_lesson(app, lesson)
+        while app.lesson_runner and app.lesson_runner.moving:
+            await asyncio.sleep(0.02)
     elif place.tab != "bench":
-        app.action_tab(place.tab)
+        await app.action_tab(place.tab).wait()
 
 
 def _open_on_the_bench(place: SeatPlace, app: ReflectApp) -> None:

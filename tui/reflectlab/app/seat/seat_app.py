@@ -19,6 +19,7 @@ from reflectlab.app.classroom.reporting import report_to_teacher
 from reflectlab.app.messages import ModelWanted, TasksChanged
 from reflectlab.app.seat import my_work
 from reflectlab.app.seat.place import SeatPlace, go_to, load_place, place_of
+from reflectlab.app.seat.unsaved_task import UnsavedTask
 from reflectlab.app.seat.vote import VoteScreen, outcome_of
 from reflectlab.app.tasks.screen import TasksScreen
 from reflectlab.app.welcome.landing import land_in
@@ -84,6 +85,7 @@ class SeatApp(ReflectApp):
         self._poll = Poll()
         self._place: SeatPlace | None = None
         """None until the learner is back where they were."""
+        self._unsaved = UnsavedTask(self)
         super().__init__(bench_state, load_config().theme)
         self.animation_level = "none"
         self._show_status(self.status, self.model_status)
@@ -102,6 +104,7 @@ class SeatApp(ReflectApp):
                 await go_to(place, self)
             elif new_handout:
                 await land_in(self, new_handout)
+        await self._unsaved.reopen()
         self._place = place or place_of(self, None)
         self._place.save()
         self._read_messages()
@@ -111,7 +114,12 @@ class SeatApp(ReflectApp):
         """There is no server to find, and the rest was imported before the seat was forked."""
         await self.connection.greet()
 
+    def on_task_form_changed(self) -> None:
+        if self._place:
+            self._unsaved.keep()
+
     def on_view_changed(self) -> None:
+        self.on_task_form_changed()
         if self._place and (place := place_of(self, self._place)) != self._place:
             self._place = place
             place.save()

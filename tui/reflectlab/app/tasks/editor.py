@@ -3,6 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from msgspec.structs import replace
 from textual import on, work
 from textual.app import ComposeResult
@@ -32,6 +33,17 @@ from reflectlab.tasks.task import Task
 
 if TYPE_CHECKING:
     from reflectlab.tasks.suites.calendar_key import CalendarEntry
+
+
+class Unsaved(Struct, frozen=True):
+    """All that an editor needs to open again as it was left."""
+
+    draft: Draft
+    kind_chosen: bool
+    task: Task | None
+    copy: bool
+    to_bench: bool
+    instruction: str | None
 
 
 class EditorScreen(Screen[Task | None]):
@@ -94,10 +106,25 @@ class EditorScreen(Screen[Task | None]):
         self._saving = asyncio.Lock()
         self._calendar_entry: CalendarEntry | None = None
         self._calendar_prompt = ""
-        self.form = TaskForm(self._clean)
+        self.form = TaskForm(self._clean, infer_kind=task is None)
         self._trial = ReplyTrial(self._clean)
         self._state = Static(id="state")
         self._failure = Static(id="failure")
+
+    @classmethod
+    def reopened(cls, left: Unsaved) -> "EditorScreen":
+        editor = cls(
+            left.task, copy=left.copy, to_bench=left.to_bench, instruction=left.instruction
+        )
+        editor.form = TaskForm(left.draft, infer_kind=not left.kind_chosen)
+        return editor
+
+    @property
+    def unsaved(self) -> Unsaved | None:
+        if (draft := self.form.draft) == self._clean:
+            return None
+        task, chosen = self._stored or self._original, bool(self.form.kind.chosen)
+        return Unsaved(draft, chosen, task, not self._stored, self._to_bench, self._instruction)
 
     def compose(self) -> ComposeResult:
         yield HorizontalGroup(Static(Content(self._heading), id="heading"), self._state, id="bar")

@@ -112,7 +112,7 @@ class TaskForm(Vertical):
     class Changed(Message):
         """A field changed; `draft` has them all."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, *, infer_kind: bool) -> None:
         super().__init__()
         self._opened = draft
         self._wants_agent = _is_agent(draft)
@@ -124,7 +124,7 @@ class TaskForm(Vertical):
             placeholder=tr("One a line, unless the prompt lists them. They get their letters."),
             id="options",
         )
-        self.kind = KindMenu("" if draft == Draft(usual_lang=draft.usual_lang) else draft.kind)
+        self.kind = KindMenu("" if infer_kind else draft.kind)
         key = as_typed(draft.expected, draft.language)
         self._is_code = find_kind(draft.kind).key_is_code
         self._line = KeyInput("" if self._is_code else key, id="expected")
