@@ -212,10 +212,18 @@ def test_a_loop_is_not_blamed_on_the_token_limit():
     assert "in a loop: none 2." in text and "token limit" not in text
 
 
+def test_a_run_that_is_going_on_shows_that_share_only_if_few_second_tries_are_missing():
+    def going(right):
+        so_far = results("r" * right + "ww", test="r" * right)
+        return Report(header("test"), tasks(right + 2), so_far, is_live=True)
+
+    assert (going(2).share(Arm.TEST), going(40).share(Arm.TEST)) == (None, 1)
+    assert "Resume the run" not in said(going(2))
+
+
 def test_an_arm_that_uses_the_key_has_no_share_while_a_second_try_is_missing():
     some = header("critic", "test"), tasks(4), results("rrww", critic="rr", test="rr")
     stopped = Report(*some)
     assert (stopped.share(Arm.TEST), stopped.share(Arm.CRITIC)) == (None, 1)
     assert "It may be as low as 2/4." in said(stopped)
-    assert Report(*some, is_live=True).share(Arm.TEST) == 1
     assert report("wrd", test="r").share(Arm.TEST) == 1

@@ -75,7 +75,8 @@ def notices(report: Report) -> list[Note]:
         )
     if report.any_down:
         texts.append(_who_was_down(report))
-    texts += [text for part in report.parts for text in _flattered(part)]
+    if not report.is_live:
+        texts += [text for part in report.parts for text in _flattered(part)]
     return [Note(text, "warning") for text in texts if text]
 
 

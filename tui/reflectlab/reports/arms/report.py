@@ -19,6 +19,7 @@ from reflectlab.tasks.task import Task
 
 _SAMPLE = attrgetter("sample")
 _NO_SECOND_TRY = Outcome.RIGHT, Outcome.DOWN
+_NEGLIGIBLE = Fraction(1, 20)
 Overrules = Mapping[tuple[str, int, ArmLabel], Outcome]
 """A person's grades, by task, repeat and arm. They are shown apart, and change no figure."""
 
@@ -39,7 +40,7 @@ class Report:
         is_live: bool = False,
     ) -> None:
         self.header = header
-        self._is_live = is_live
+        self.is_live = is_live
         self.overrules = overrules or {}
         self.tasks = {task.id: task for task in tasks}
         own = [task for task in tasks if not is_given(task)]
@@ -78,7 +79,7 @@ class Report:
         given = [task for task in self.tasks.values() if task.id not in self.covered]
         if not given:
             return None
-        return Report(self.header, given, self.results(), self.overrules, self._is_live)
+        return Report(self.header, given, self.results(), self.overrules, self.is_live)
 
     @property
     def parts(self) -> list["Report"]:
@@ -98,10 +99,11 @@ class Report:
 
     def score_of(self, tasks: Iterable[str], arm: ArmLabel) -> ArmScore:
         by_task, tasks = self._results[arm], list(tasks)
+        tried = [by_task[task] for task in tasks if task in by_task]
+        untried = self._untried(tasks if arm_kind(arm).uses_key else (), arm)
         # While a run goes on, a few second tries are always on their way.
-        needs_all = arm_kind(arm).uses_key and not self._is_live
-        untried = self._untried(tasks if needs_all else (), arm)
-        return ArmScore([by_task[task] for task in tasks if task in by_task], untried)
+        is_negligible = self.is_live and untried <= _NEGLIGIBLE * len(tried)
+        return ArmScore(tried, Fraction() if is_negligible else untried)
 
     def _untried(self, tasks: Iterable[str], arm: ArmLabel) -> Fraction:
         """The failed first answers that the arm has yet to finish, in tasks."""
