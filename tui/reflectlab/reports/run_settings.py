@@ -95,7 +95,7 @@ def settings_of(header: Header) -> Settings:
         if slot in OWNERS:
             own["model"] = header.model_name(Role(slot))
         if server := header.all_servers.get(slot):
-            own |= {"model": server.model_name, "base_url": server.url}
+            own |= {"model": server.model_name, "base_url": server.url or None}
             own |= {"server": server.kind, "window": server.window}
             own["served_as"] = server.model if server.weights else None
         settings |= {(slot, name): value for name, value in own.items()}
