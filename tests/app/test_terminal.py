@@ -20,12 +20,13 @@ def read_until(terminal, text):
         drawn += os.read(terminal, 1 << 16)
 
 
-def test_space_streams_escape_stops_and_ctrl_q_quits(server):
+def test_space_streams_escape_stops_and_ctrl_q_quits_with_stderr_sent_away(server):
     server.script = [says("Halfway", threading.Event())]
     terminal, child = pty.openpty()
     command = [sys.executable, "-m", "reflectlab", "--base-url", server.url]
     environment = {**os.environ, "TERM": "xterm-256color", "COLUMNS": "100", "LINES": "30"}
-    app = subprocess.Popen(command, stdin=child, stdout=child, stderr=child, env=environment)
+    away = subprocess.DEVNULL
+    app = subprocess.Popen(command, stdin=child, stdout=child, stderr=away, env=environment)
     try:
         for drawn, key in ((b"Author", b" "), (b"Halfway", b"\x1b"), (b"Stopped", b"\x11")):
             read_until(terminal, drawn)

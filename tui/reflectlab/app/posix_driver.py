@@ -2,7 +2,9 @@
 
 import os
 import select
+import sys
 from codecs import getincrementaldecoder
+from typing import Any
 
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
@@ -13,6 +15,11 @@ _AFTER_INPUT_SECONDS = 0.022
 
 class PromptEscapeDriver(LinuxDriver):
     """A lone ESC is a key only once nothing follows it, and Textual looks only every 100 ms."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # Textual draws on stderr, so `2>log` would leave a blank terminal that takes keys.
+        self._file = sys.__stdout__
 
     def run_input_thread(self) -> None:
         parser, decode = XTermParser(), getincrementaldecoder("utf-8")("replace").decode
