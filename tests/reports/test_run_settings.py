@@ -2,7 +2,7 @@ import json
 
 from msgspec.structs import replace
 
-from reflectlab.core.steps import Role
+from reflectlab.core.steps import Role, ServerInfo
 from reflectlab.reports.arms.report import Report
 from reflectlab.reports.run_settings import what_differs
 from tests.reports.arms.test_report import header, results, said, tasks
@@ -30,6 +30,12 @@ def test_runs_with_one_title_are_told_apart_by_what_differs():
     ]
     reused = replace(header("tool"), answers_from="run-0")
     assert what_differs([usual, reused]) == ["none,critic", "none,tool · answers from run-0"]
+
+
+def test_a_run_with_no_server_lists_no_address():
+    served = [ServerInfo("other", url, "small") for url in ("", "http://a/v1")]
+    runs = [replace(header(), servers={Role.AUTHOR: it}) for it in served]
+    assert what_differs(runs) == ["", "base url http://a/v1"]
 
 
 def test_long_texts_that_differ_late_never_read_the_same():

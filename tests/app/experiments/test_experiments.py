@@ -14,8 +14,8 @@ from reflectlab.core.outcomes import Outcome
 from reflectlab.core.settings import Layer, resolve
 from reflectlab.core.steps import Arm
 from reflectlab.patterns.arms.table import SCORED_ARMS
-from tests.app.bench_driver import open_bench, screen_of, until, words
-from tests.loopback import Raw, says
+from tests.app.bench_driver import notices, open_bench, screen_of, until, words
+from tests.loopback import Raw, refuses, says
 from tests.samples import REVIEW, RIGHT, TASK, WRONG, task_file
 
 
@@ -48,6 +48,18 @@ async def test_the_first_launch_shows_the_recording_and_a_cell_opens_on_the_benc
         arm = "critic:granite-3.3-8b"
         assert view.state.result == screen.shown.results[task.id, 0, arm]
         assert (await open_experiments(pilot)).grid.current[0] == task
+
+
+async def test_the_notice_of_a_finished_run_counts_what_was_down(server, tmp_path):
+    server.script = [WRONG, refuses(403, "No.")]
+    async with open_bench(server.url) as (pilot, _):
+        await open_experiments(pilot)
+        await pilot.press("n")
+        form = await screen_of(pilot, NewExperimentScreen)
+        form.what.value, form.arms[Arm.TEST].value = task_file(tmp_path), False
+        await pilot.press("enter")
+        await until(lambda: "has finished: 2/2" in str(notices(pilot)))
+        assert "· 1 down." in str(notices(pilot))
 
 
 async def test_an_experiment_is_watched_stopped_resumed_compared_and_exported(

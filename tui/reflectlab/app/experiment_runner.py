@@ -11,7 +11,8 @@ from textual.worker import Worker
 from reflectlab.app.giving_way import GivingWay
 from reflectlab.core.errors import UserError
 from reflectlab.core.events import Emit, Event, Progress, Waiting
-from reflectlab.core.translation import tr
+from reflectlab.core.outcomes import Outcome
+from reflectlab.core.translation import tr, tr_number
 from reflectlab.runs.log.history import Entry
 
 if TYPE_CHECKING:
@@ -78,7 +79,10 @@ class ExperimentRunner:
                     "The same fault kept coming. {cause} Then r resumes.",
                     cause=experiment.fault_streak.cause,
                 )
-        finished = tr("The experiment has finished: {progress}.", progress=experiment.standing)
+        progress = experiment.standing
+        if down := sum(it.grade.outcome is Outcome.DOWN for it in experiment.results.values()):
+            progress += " · " + tr("{count} down", count=tr_number(down))
+        finished = tr("The experiment has finished: {progress}.", progress=progress)
         self._app.notify(self.message or finished)
 
     def _tell(self, message: str) -> None:
