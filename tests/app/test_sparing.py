@@ -135,3 +135,11 @@ async def test_a_pane_that_scrolls_or_takes_the_focus_is_framed_as_textual_frame
             ours = pane.render_lines(whole)
             assert ours == StylesCache().render_widget(pane, whole)
             assert f"row {count - 1}" in ours[-2].text
+
+
+async def test_the_palette_takes_what_is_typed_though_it_is_mounted_out_of_sight():
+    async with PlainApp().run_test() as pilot:
+        await pilot.press("ctrl+p")
+        await pilot.pause()
+        await pilot.press("a")
+        assert pilot.app.screen.query_one(Input).value == "a"

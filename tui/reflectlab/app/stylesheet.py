@@ -132,4 +132,5 @@ class SparingStylesheet(Stylesheet):
 
 
 def _is_inside_hidden(widget: Widget) -> bool:
-    return any(it.styles.display == "none" for it in widget.ancestors)
+    # One that inherits `visibility: hidden` may need its own rules before it can take the focus.
+    return widget.visible and any(it.styles.display == "none" for it in widget.ancestors)
