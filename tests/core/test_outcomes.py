@@ -65,7 +65,7 @@ def test_a_fault_is_translated_for_people_and_not_for_scripts(tmp_path):
     write_pseudo_language(tmp_path)
     use_language("pl", tmp_path)
     try:
-        assert str(fault.text) == "«lacks branches»"
+        assert str(fault.text) == "«lacks «branches»»"
         assert fault.as_json == {"code": "missing", "name": "branches", "text": "lacks branches"}
     finally:
         use_language("en")

@@ -37,7 +37,7 @@ async def test_columns_follow_the_labels_and_the_obvious_still_goes_first(server
 async def test_the_key_bar_the_help_and_the_palette_are_translated():
     async with open_bench() as (pilot, _):
         app = pilot.app
-        assert "space «Step»" in app.bench.query_one(KeyBar).render().plain
+        assert "«space» «Step»" in app.bench.query_one(KeyBar).render().plain
         for command in app.get_system_commands(app.bench):
             assert command.title.startswith("«") and command.help.startswith("«"), command
         await pilot.press("question_mark")

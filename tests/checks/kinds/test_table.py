@@ -96,7 +96,8 @@ def test_every_sentence_of_the_reader_has_a_code(translated):
             check = make_check(**row["check"], lang=row["lang"])
             grade = grade_reply(check, row["reply"], prompt=row["prompt"], lang=row["lang"])
             assert str(grade.why).startswith("«")
-            assert re.sub("[«»]", "", str(grade.why)) == re.sub("[«»]", "", grade.detail)
+            # The pseudo-language writes decimals as Polish does.
+            assert re.sub("[«»,.]", "", str(grade.why)) == re.sub("[«»,.]", "", grade.detail)
 
 
 @every_kind
