@@ -14,7 +14,7 @@ from reflectlab.core.settings import Layer, resolve
 from reflectlab.runs.bench.state import BenchState
 from reflectlab.runs.log.records import Plan
 
-SIZE = (100, 28)
+SIZE = (112, 30)
 FINISH, WAIT = object(), object()
 SCENES = {
     "bench": (None, ["r", FINISH]),
