@@ -272,7 +272,8 @@ async def test_a_file_that_was_edited_by_hand_is_left_alone(server, home):
         path = home / "lessons/sums.toml"
         path.write_bytes(edited := path.read_bytes() + b"# mine\n")
         await teacher.saves()
-        assert path.read_bytes() == edited and "sums-2.toml" in notices(teacher.pilot)
+        await until(lambda: "sums-2.toml" in notices(teacher.pilot))
+        assert path.read_bytes() == edited
 
 
 async def test_a_click_ticks_and_a_space_in_a_search_does_not():

@@ -51,12 +51,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _hold_class(args: argparse.Namespace) -> int:
-    import asyncio
-
     from reflectlab.classroom.folder import held_folder, put_away
     from reflectlab.classroom.room import Room
     from reflectlab.classroom.web.addresses import addresses, listen
-    from reflectlab.cli.signals import ending_as_on_ctrl_c
+    from reflectlab.cli.signals import run_until_ended
 
     handout = args.handout and _checked_handout(args.handout)
     with listen(args.port, args.share) as listener, held_folder() as folder:
@@ -66,8 +64,7 @@ def _hold_class(args: argparse.Namespace) -> int:
         room = Room(folder, handout)
         room.shared, room.addresses = args.share, addresses(listener.getsockname()[1], args.share)
         room.save()
-        with ending_as_on_ctrl_c():
-            return asyncio.run(_serve(args, room, settings, listener))
+        return run_until_ended(_serve(args, room, settings, listener))
 
 
 def _checked_handout(path: Path) -> Path:

@@ -19,10 +19,9 @@ def _copy(args: argparse.Namespace) -> int:
 
     from reflectlab.core.files import replace_file
 
-    # The folder has no __init__.py, so only a path below it is a real one.
-    shipped = Path(str(resources.files("reflectlab_examples") / "checker.py")).parent
+    shipped = Path(str(resources.files("reflectlab_examples")))
     for source in sorted(shipped.rglob("*.*")):
-        if source.suffix == ".pyc":
+        if source.suffix == ".pyc" or source.name == "__init__.py":
             continue
         if (path := _FOLDER / source.relative_to(shipped)).exists():
             print_text(tr("{path} is already there, and was left as it is.", path=path))

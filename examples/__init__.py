@@ -1,0 +1,1 @@
+"""The files that the manual uses. `reflectlab examples` copies them."""
