@@ -7,9 +7,6 @@ import sys
 import traceback
 from typing import NoReturn
 
-# Textual reads this as it is imported.
-os.environ["TEXTUAL_DRIVER"] = "reflectlab.app.seat_process.driver:SeatDriver"
-
 from reflectlab.app.seat.preload import preload
 from reflectlab.app.seat.start import run_seat
 from reflectlab.app.seat_process.driver import SeatDriver

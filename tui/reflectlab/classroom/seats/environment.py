@@ -20,6 +20,7 @@ _SET = {
     # A seat works in a folder of uploads, from which nothing may be imported.
     "PYTHONSAFEPATH": "1",
     "REFLECTLAB_DISCOVER": "",
+    "TEXTUAL_DRIVER": "reflectlab.app.seat_process.driver:SeatDriver",
     "TEXTUAL_COLOR_SYSTEM": "truecolor",
     "TEXTUAL_ANIMATIONS": "none",
     "TEXTUAL_FPS": "30",
