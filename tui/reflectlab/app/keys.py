@@ -9,6 +9,8 @@ import os
 from reflectlab.core.permissions import permissions
 from reflectlab.core.translation import tr
 
+AFTER_INPUT_SECONDS = 0.022
+"""A lone ESC is a key once nothing has followed it for this long."""
 # The first is the one to show. Of these, a text box uses only f7, and tmux none.
 SECOND_KEYS = {
     "ctrl+q": ("f10",),

@@ -9,8 +9,9 @@ from typing import Any
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
+from reflectlab.app.keys import AFTER_INPUT_SECONDS
+
 _IDLE_SECONDS = 0.1
-_AFTER_INPUT_SECONDS = 0.022
 
 
 class PromptEscapeDriver(LinuxDriver):
@@ -33,4 +34,4 @@ class PromptEscapeDriver(LinuxDriver):
             text = decode(data) if data else ""
             for message in parser.feed(text) if text else parser.tick():
                 self.process_message(message)
-            wait = _AFTER_INPUT_SECONDS if text else _IDLE_SECONDS
+            wait = AFTER_INPUT_SECONDS if text else _IDLE_SECONDS

@@ -3,6 +3,8 @@
 import gc
 from importlib import import_module
 
+from reflectlab.app.collector import collect_as_usual
+
 _MODULES = (
     "reflectlab.app.seat.start",
     "reflectlab.app.help",
@@ -21,5 +23,4 @@ def preload() -> None:
         import_module(module)
     gc.collect()
     gc.freeze()
-    # Small, frequent collections, so that no key press waits for one.
-    gc.set_threshold(3000, 5, 10)
+    collect_as_usual()

@@ -16,11 +16,11 @@ from textual.drivers.web_driver import WebDriver
 from textual.geometry import Size
 from textual.message import Message
 
+from reflectlab.app.keys import AFTER_INPUT_SECONDS
 from reflectlab.app.seat_process.pace import Pace
 
 # The other screen, no cursor, all mouse events in the SGR form, and marked pastes.
 _MODES = "\x1b[?1049h\x1b[?25l\x1b[?1003h\x1b[?1006h\x1b[?2004h"
-_AFTER_INPUT_SECONDS = 0.022
 _MOST_WAITING_EVENTS = 200
 _LAST_SECONDS = 3
 
@@ -105,7 +105,7 @@ class _Input:
                 yield b""
             elif data := self._connection.recv(1024):
                 yield data
-                wait = _AFTER_INPUT_SECONDS
+                wait = AFTER_INPUT_SECONDS
                 # A flood of keys waits in the network, and not in the teacher's memory.
                 if self._app.message_queue_size > _MOST_WAITING_EVENTS:
                     time.sleep(1)

@@ -189,8 +189,7 @@ class SharedModel:
             finally:
                 self._streaming.remove(relay)
                 relay.finish()
-                used = used or relay.usage or prompt
-                learner.tokens += used.tokens_in + used.tokens_out
+                learner.tokens += (used or relay.usage or prompt).total
                 self._room.changed()
         result = shared.credited(result)
         self.problem = result.failure if result.is_down else None

@@ -277,7 +277,7 @@ async def was_overflowed(
     the prompt out as a reply grows. Only its token counts show any of that. `recount` asks the
     server for its count of other messages, at the cost of one token.
     """
-    if usage and not usage.estimated and window and usage.tokens_in + usage.tokens_out > window:
+    if usage and not usage.estimated and window and usage.total > window:
         return True
     if generous_tokens(messages) <= (window or _SMALLEST_WINDOW):
         return False
